@@ -1,0 +1,80 @@
+package flow
+
+import (
+	"context"
+	"iter"
+
+	"github.com/goeden/goeden/internal/fault"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// A Cursor reads a source one element at a time, for code that reads several
+// sources in step.
+type Cursor[T any] struct {
+	pull    func() ([]T, error)
+	release func() // nil once the cursor is closed
+	chunk   []T
+	err     error
+}
+
+// Cursor starts reading the source. The caller closes the cursor.
+func (s Source[T]) Cursor(ctx context.Context) *Cursor[T] {
+	if s.Pull != nil {
+		return &Cursor[T]{release: s.Close, pull: func() ([]T, error) {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
+			return s.Pull(ctx)
+		}}
+	}
+	var failure error
+	started := false
+	next, stop := iter.Pull(func(yield func([]T) bool) {
+		started = true
+		// iter.Pull would raise a panic again without its stack.
+		fault.Guard(func() error { return s.Run(ctx, yield) }, func(err error) { failure = err })
+	})
+	return &Cursor[T]{
+		pull: func() ([]T, error) {
+			chunk, _ := next()
+			return chunk, failure
+		},
+		release: func() {
+			if stop(); !started {
+				s.Close()
+			}
+		},
+	}
+}
+
+// Next returns the next element. After the last it returns false, and the
+// error that ended the source, if any.
+func (c *Cursor[T]) Next() (item T, ok bool, err error) {
+	if len(c.chunk) == 0 {
+		if c.release != nil {
+			c.chunk, c.err = c.pull()
+		}
+		if len(c.chunk) == 0 {
+			c.finish()
+			return item, false, c.err
+		}
+	}
+	item, c.chunk = c.chunk[0], c.chunk[1:]
+	return item, true, nil
+}
+
+// Close stops the source. Reading on is an error, unless it had ended.
+func (c *Cursor[T]) Close() {
+	if c.release != nil {
+		shape.Discard(c.chunk)
+		c.chunk, c.err = nil, ErrTaken
+		c.finish()
+	}
+}
+
+func (c *Cursor[T]) finish() {
+	if release := c.release; release != nil {
+		c.release = nil
+		release()
+	}
+}

@@ -1,0 +1,125 @@
+// Package flow is the machinery under streams: sources that push chunks, the
+// bounded queue between two goroutines, and the contexts that evaluations run
+// in. Packages streams and eden share it.
+package flow
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// ErrTaken reports the second use of a stream.
+var ErrTaken = errors.New("the stream was already read, sent or closed: a stream is used once, and streams.Tee shares one")
+
+// A Source produces the elements of a stream. It sets Push or Pull.
+//
+// Elements come in chunks that are never empty. The elements of a chunk belong
+// to whoever receives it, who discards those that it does not use. The slice
+// itself is read-only, and good until the next chunk is asked for. A source
+// hands over what it has at once and never waits to fill a chunk, so code that
+// computes elements one by one yields chunks of one.
+type Source[T any] struct {
+	// Push calls yield with each chunk until it returns false, and then returns nil.
+	Push func(ctx context.Context, yield func([]T) bool) error
+	// Pull returns the next chunk, or nil at the end.
+	Pull func(ctx context.Context) ([]T, error)
+	// Release frees the source. It is called once, read or not, and may be nil.
+	Release func()
+	// OnFail, if set, arranges a call as soon as the source knows that it will
+	// end in an error, even with elements still unread. The call must not block.
+	OnFail func(func(error))
+}
+
+// Close releases a source that will not be read any further.
+func (s Source[T]) Close() {
+	if s.Release != nil {
+		s.Release()
+	}
+}
+
+// Run passes the source's chunks to yield, and closes it.
+func (s Source[T]) Run(ctx context.Context, yield func([]T) bool) error {
+	defer s.Close()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if s.Push != nil {
+		return s.Push(ctx, yield)
+	}
+	for ctx.Err() == nil {
+		chunk, err := s.Pull(ctx)
+		if chunk == nil || !yield(chunk) {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// Each passes the source's elements to f until f returns false or an error,
+// and closes it.
+func (s Source[T]) Each(ctx context.Context, f func(T) (more bool, err error)) error {
+	var failure error
+	err := s.Run(ctx, func(chunk []T) (more bool) {
+		for i := range chunk {
+			if ctx.Err() != nil {
+				failure = context.Cause(ctx)
+				shape.Discard(chunk[i:])
+				return false
+			}
+			if more, failure = f(chunk[i]); !more || failure != nil {
+				shape.Discard(chunk[i+1:])
+				return false
+			}
+		}
+		return true
+	})
+	if failure != nil {
+		return failure
+	}
+	return err
+}
+
+// Failed returns a source that ends at once with err, which may be nil.
+func Failed[T any](err error) Source[T] {
+	return Source[T]{Pull: func(context.Context) ([]T, error) { return nil, err }}
+}
+
+// Singly adapts a chunk consumer to single elements.
+func Singly[T any](yield func([]T) bool) func(T) bool {
+	one := make([]T, 1)
+	return func(item T) bool {
+		one[0] = item
+		return yield(one)
+	}
+}
+
+// A Stream is a source that can be taken once. The zero Stream is empty.
+type Stream[T any] struct{ cell *cell[T] }
+
+type cell[T any] struct{ source atomic.Pointer[Source[T]] }
+
+// New returns the stream of s.
+func New[T any](s Source[T]) Stream[T] {
+	c := new(cell[T])
+	c.source.Store(&s)
+	return Stream[T]{c}
+}
+
+// Take returns the stream's source, or one that fails if it was taken before.
+func (s Stream[T]) Take() Source[T] {
+	if s.cell == nil {
+		return Failed[T](nil)
+	}
+	if source := s.cell.source.Swap(nil); source != nil {
+		return *source
+	}
+	return Failed[T](ErrTaken)
+}
+
+func (*cell[T]) Moves() bool           { return true }
+func (*cell[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
+func (c *cell[T]) Discard()            { Stream[T]{c}.Take().Close() }

@@ -1,0 +1,140 @@
+package streams
+
+import (
+	"context"
+	"iter"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Map returns the stream of f's results. It ends at f's first error.
+func Map[A, B any](in Stream[A], f func(context.Context, A) (B, error)) Stream[B] {
+	source := in.take()
+	return derive(source, func(ctx context.Context, yield func([]B) bool) error {
+		one := make([]B, 1)
+		return source.Each(ctx, func(item A) (_ bool, err error) {
+			one[0], err = f(ctx, item)
+			return err == nil && yield(one), err
+		})
+	})
+}
+
+// Filter returns the elements that keep accepts.
+func Filter[T any](in Stream[T], keep func(T) bool) Stream[T] {
+	source, holds := in.take(), shape.Holds[T]()
+	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
+		one := make([]T, 1)
+		return source.Each(ctx, func(item T) (bool, error) {
+			if one[0] = item; keep(item) {
+				return yield(one), nil
+			}
+			if holds {
+				shape.Discard(one)
+			}
+			return true, nil
+		})
+	})
+}
+
+// FlatMap returns the elements of the streams that f makes, one stream after another.
+func FlatMap[A, B any](in Stream[A], f func(A) Stream[B]) Stream[B] {
+	source := in.take()
+	return derive(source, func(ctx context.Context, yield func([]B) bool) error {
+		more := true
+		pass := func(chunk []B) bool {
+			more = yield(chunk)
+			return more
+		}
+		return source.Each(ctx, func(item A) (bool, error) {
+			err := f(item).take().Run(ctx, pass)
+			return more, err
+		})
+	})
+}
+
+// Concat returns the elements of ins, one stream after another.
+func Concat[T any](ins ...Stream[T]) Stream[T] {
+	own := make([]Stream[T], len(ins))
+	for i, in := range ins {
+		own[i] = stream(in.take())
+	}
+	return FlatMap(Of(own...), func(s Stream[T]) Stream[T] { return s })
+}
+
+// Take returns the first n elements, and then closes in.
+func Take[T any](in Stream[T], n int) Stream[T] {
+	source := in.take()
+	if n <= 0 {
+		source.Close()
+		return Of[T]()
+	}
+	// Not derive: a failure after the first n elements is not this stream's.
+	return owning(source.Close, nil, func(ctx context.Context, yield func([]T) bool) error {
+		return source.Run(ctx, func(chunk []T) bool {
+			wanted := min(n, len(chunk))
+			shape.Discard(chunk[wanted:])
+			n -= wanted
+			return yield(chunk[:wanted]) && n > 0
+		})
+	})
+}
+
+// Scan returns the running results of folding in with op, one for each element.
+// Each belongs to the reader, so op must not change its first argument.
+func Scan[A, B any](in Stream[A], zero B, op func(B, A) B) Stream[B] {
+	return Map(in, func(_ context.Context, item A) (B, error) {
+		zero = op(zero, item)
+		return zero, nil
+	})
+}
+
+// Zip combines the elements of a and b in pairs. It ends with the shorter one.
+func Zip[A, B, C any](a Stream[A], b Stream[B], combine func(A, B) C) Stream[C] {
+	left, right := a.take(), b.take()
+	release := func() {
+		left.Close()
+		right.Close()
+	}
+	return owning(release, nil, func(ctx context.Context, yield func([]C) bool) error {
+		others, emit := right.Cursor(ctx), flow.Singly(yield)
+		defer others.Close()
+		return left.Each(ctx, func(item A) (bool, error) {
+			other, ok, err := others.Next()
+			if !ok {
+				shape.Discard([]A{item})
+			}
+			return ok && emit(combine(item, other)), err
+		})
+	})
+}
+
+// Transform is the general operator: it returns the stream that f yields while
+// it reads items, which it can do once. If in fails, items ends, yield returns
+// false, and the stream ends in that error whatever f returns.
+func Transform[A, B any](in Stream[A], f func(ctx context.Context, items iter.Seq[A], yield func(B) bool) error) Stream[B] {
+	source := in.take()
+	return owning(source.Close, nil, func(ctx context.Context, yield func([]B) bool) error {
+		rest := stream(source)
+		defer rest.Close()
+		items, failure := ToSeq(ctx, rest)
+		err := generate(ctx, func(chunk []B) bool {
+			if failure() != nil {
+				shape.Discard(chunk)
+				return false
+			}
+			return yield(chunk)
+		}, func(ctx context.Context, yield func(B) bool) error { return f(ctx, items, yield) })
+		if failure() != nil {
+			return failure()
+		}
+		return err
+	})
+}
+
+// Buffer starts evaluating in at once, under ctx, and keeps all that its reader
+// has not yet read. It lifts the bound on a fan-out or a cycle, at the price of
+// memory: never use it on an infinite stream that can outrun its reader.
+func Buffer[T any](ctx context.Context, in Stream[T]) Stream[T] {
+	return stream(flow.Ahead(ctx, in.take(), flow.Unbounded))
+}

@@ -1,0 +1,73 @@
+package streams
+
+import (
+	"context"
+	"slices"
+
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Sort returns the elements in the order of compare. It holds them all in memory.
+func Sort[T any](in Stream[T], compare func(a, b T) int) Stream[T] {
+	source := in.take()
+	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
+		items, err := Collect(ctx, stream(source))
+		if err != nil {
+			return err
+		}
+		slices.SortFunc(items, compare)
+		return Of(items...).take().Run(ctx, yield)
+	})
+}
+
+// Top returns the first n elements in the order of compare, and holds at most
+// 2n in memory.
+func Top[T any](in Stream[T], n int, compare func(a, b T) int) Stream[T] {
+	if n <= 0 {
+		return Take(in, 0)
+	}
+	source, holds := in.take(), shape.Holds[T]()
+	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
+		best := leaders[T]{n: n, compare: compare}
+		err := source.Run(ctx, func(chunk []T) bool {
+			for i, item := range chunk {
+				if !best.add(item) && holds {
+					shape.Discard(chunk[i : i+1])
+				}
+			}
+			return true
+		})
+		if err != nil {
+			shape.Discard(best.items)
+			return err
+		}
+		best.trim()
+		return Of(best.items...).take().Run(ctx, yield)
+	})
+}
+
+// leaders keeps the first n elements, and up to n more that may displace them.
+type leaders[T any] struct {
+	n       int
+	compare func(a, b T) int
+	items   []T
+	full    bool // items[:n] is sorted
+}
+
+func (l *leaders[T]) add(item T) bool {
+	if l.full && l.compare(item, l.items[l.n-1]) >= 0 {
+		return false
+	}
+	if l.items = append(l.items, item); len(l.items)/2 == l.n {
+		l.trim()
+	}
+	return true
+}
+
+func (l *leaders[T]) trim() {
+	slices.SortFunc(l.items, l.compare)
+	if len(l.items) > l.n {
+		shape.Discard(l.items[l.n:])
+		l.items, l.full = l.items[:l.n], true
+	}
+}

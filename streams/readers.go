@@ -1,0 +1,80 @@
+package streams
+
+import (
+	"context"
+	"iter"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Fold combines the elements from the left, starting from zero. If the stream
+// fails it returns the error, and no partial result.
+func Fold[A, B any](ctx context.Context, in Stream[A], zero B, op func(B, A) B) (B, error) {
+	err := in.take().Run(ctx, func(chunk []A) bool {
+		result := zero
+		for _, item := range chunk {
+			result = op(result, item)
+		}
+		zero = result
+		return true
+	})
+	if err != nil {
+		var none B
+		return none, err
+	}
+	return zero, nil
+}
+
+// Collect returns all the elements. If the stream fails it returns the error, and no elements.
+func Collect[T any](ctx context.Context, in Stream[T]) ([]T, error) {
+	var items []T
+	err := in.take().Run(ctx, func(chunk []T) bool {
+		items = append(items, chunk...)
+		return true
+	})
+	if err != nil {
+		shape.Discard(items)
+		return nil, err
+	}
+	return items, nil
+}
+
+// ForEach calls f with each element, until the stream ends or f fails.
+func ForEach[T any](ctx context.Context, in Stream[T], f func(T) error) error {
+	return in.take().Each(ctx, func(item T) (bool, error) { return true, f(item) })
+}
+
+// Pull reads a stream one call at a time, as [iter.Pull] does a sequence. After
+// the last element next returns false and the stream's error, if any. Call stop
+// when done; calling it twice is harmless.
+func Pull[T any](ctx context.Context, in Stream[T]) (next func() (T, bool, error), stop func()) {
+	cursor := in.take().Cursor(ctx)
+	return cursor.Next, cursor.Close
+}
+
+// ToSeq returns the elements as a single-use sequence. A sequence cannot fail,
+// so call err afterwards to learn whether it was cut short.
+func ToSeq[T any](ctx context.Context, in Stream[T]) (_ iter.Seq[T], err func() error) {
+	var failure error
+	return func(yield func(T) bool) {
+		err := in.take().Each(ctx, func(item T) (bool, error) { return yield(item), nil })
+		if failure == nil {
+			failure = err
+		}
+	}, func() error { return failure }
+}
+
+// ToChan sends the elements to ch, and returns when the stream has ended. It leaves ch open.
+func ToChan[T any](ctx context.Context, in Stream[T], ch chan<- T) error {
+	return ForEach(ctx, in, func(item T) error {
+		defer flow.Waiting(ctx, flow.ForOutside)()
+		select {
+		case ch <- item:
+			return nil
+		case <-ctx.Done():
+			shape.Discard([]T{item})
+			return context.Cause(ctx)
+		}
+	})
+}

@@ -1,0 +1,119 @@
+package streams
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Shuffle takes one element from each stream in turn, and passes over those
+// that have ended. It undoes [Unshuffle]. If an input comes from a process that
+// fails, Shuffle fails at once, without waiting for that input's turn.
+func Shuffle[T any](ins []Stream[T]) Stream[T] {
+	sources := make([]flow.Source[T], len(ins))
+	for i, in := range ins {
+		sources[i] = in.take()
+	}
+	release := func() {
+		for _, source := range sources {
+			source.Close()
+		}
+	}
+	return owning(release, nil, func(ctx context.Context, yield func([]T) bool) error {
+		ctx, fail, finish := flow.Interruptible(ctx)
+		defer finish()
+		cursors := make([]*flow.Cursor[T], len(sources))
+		for i, source := range sources {
+			if source.OnFail != nil {
+				source.OnFail(fail)
+			}
+			cursors[i] = source.Cursor(ctx)
+			defer cursors[i].Close()
+		}
+		return takeTurns(cursors, flow.Singly(yield))
+	})
+}
+
+func takeTurns[T any](cursors []*flow.Cursor[T], yield func(T) bool) error {
+	for len(cursors) > 0 {
+		open := cursors[:0]
+		for _, cursor := range cursors {
+			item, ok, err := cursor.Next()
+			if err != nil || ok && !yield(item) {
+				return err
+			}
+			if ok {
+				open = append(open, cursor)
+			}
+		}
+		cursors = open
+	}
+	return nil
+}
+
+// Chunk groups the elements into slices of n. The last may be shorter.
+func Chunk[T any](in Stream[T], n int) Stream[[]T] {
+	return ChunkBy(in, n, func(T) int { return 1 })
+}
+
+// ChunkBy groups the elements into slices whose sizes add up to at most limit.
+// An element larger than limit gets a slice to itself.
+func ChunkBy[T any](in Stream[T], limit int, size func(T) int) Stream[[]T] {
+	return Transform(in, func(_ context.Context, items iter.Seq[T], yield func([]T) bool) error {
+		if limit < 1 {
+			return fmt.Errorf("streams: a chunk's size must be positive, not %d", limit)
+		}
+		var chunk []T
+		room := limit
+		flush := func() bool {
+			full := chunk
+			chunk, room = nil, limit
+			return full == nil || yield(full)
+		}
+		for item := range items {
+			needed := size(item)
+			if needed > room && !flush() {
+				shape.Discard([]T{item})
+				return nil
+			}
+			chunk, room = append(chunk, item), room-needed
+			if room <= 0 && !flush() {
+				return nil
+			}
+		}
+		flush()
+		return nil
+	})
+}
+
+// SplitIntoN cuts items into n consecutive parts whose lengths differ by at
+// most one. The parts share items' memory. It panics if n is less than one.
+func SplitIntoN[T any](items []T, n int) [][]T {
+	if n < 1 {
+		panic(fmt.Sprintf("streams.SplitIntoN: %d parts; it needs at least one", n))
+	}
+	parts := make([][]T, n)
+	for i := range parts {
+		size := (len(items) + n - i - 1) / (n - i)
+		parts[i], items = slices.Clip(items[:size]), items[size:]
+	}
+	return parts
+}
+
+// Transpose turns rows into columns. A column skips the rows that are too short for it.
+func Transpose[T any](rows [][]T) [][]T {
+	var columns [][]T
+	for _, row := range rows {
+		for i, item := range row {
+			if i == len(columns) {
+				columns = append(columns, make([]T, 0, len(rows)))
+			}
+			columns[i] = append(columns[i], item)
+		}
+	}
+	return columns
+}

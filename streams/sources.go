@@ -1,0 +1,157 @@
+package streams
+
+import (
+	"context"
+	"iter"
+	"sync"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// chunkItems is how many elements a source that has them at hand yields at a time.
+const chunkItems = 4096
+
+// New returns the stream that produce yields. Produce runs when the stream is
+// read. It must return once yield returns false, and must not call yield from
+// two goroutines at once.
+func New[T any](produce func(ctx context.Context, yield func(T) bool) error) Stream[T] {
+	return stream(flow.Source[T]{Push: func(ctx context.Context, yield func([]T) bool) error {
+		return generate(ctx, yield, produce)
+	}})
+}
+
+// generate runs a user's producer, which may ignore a stop or hide a cancellation.
+func generate[T any](ctx context.Context, yield func([]T) bool, produce func(context.Context, func(T) bool) error) error {
+	one, stopped := make([]T, 1), false
+	err := produce(ctx, func(item T) bool {
+		if one[0] = item; stopped || ctx.Err() != nil {
+			shape.Discard(one)
+			return false
+		}
+		stopped = !yield(one)
+		return !stopped
+	})
+	switch {
+	case stopped:
+		return nil
+	case err == nil:
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// Of returns the stream of items. It keeps the slice, which must not change
+// until the stream has ended.
+func Of[T any](items ...T) Stream[T] {
+	return stream(flow.Source[T]{
+		Pull: func(context.Context) (chunk []T, _ error) {
+			if n := min(len(items), chunkItems); n > 0 {
+				chunk, items = items[:n], items[n:]
+			}
+			return chunk, nil
+		},
+		Release: func() { shape.Discard(items) },
+	})
+}
+
+// Range returns the integers from first up to, and not including, end.
+func Range(first, end int) Stream[int] {
+	var chunk []int
+	return stream(flow.Source[int]{Pull: func(context.Context) ([]int, error) {
+		if first >= end {
+			return nil, nil
+		}
+		n := int(min(uint(end-first), chunkItems))
+		if chunk == nil {
+			chunk = make([]int, n)
+		}
+		for i := range n {
+			chunk[i] = first + i
+		}
+		first += n
+		return chunk[:n], nil
+	}})
+}
+
+// Iterate returns the infinite stream first, next(first), next(next(first)) and so on.
+func Iterate[T any](first T, next func(T) T) Stream[T] {
+	return New(func(_ context.Context, yield func(T) bool) error {
+		for item := first; yield(item); {
+			item = next(item)
+		}
+		return nil
+	})
+}
+
+// Fail returns a stream with no elements that ends in err.
+func Fail[T any](err error) Stream[T] { return stream(flow.Failed[T](err)) }
+
+// FromSeq returns the stream of seq's values.
+func FromSeq[T any](seq iter.Seq[T]) Stream[T] {
+	return New(func(_ context.Context, yield func(T) bool) error {
+		seq(yield)
+		return nil
+	})
+}
+
+// FromChan returns the stream of what is received from ch until it is closed.
+func FromChan[T any](ch <-chan T) Stream[T] {
+	one := make([]T, 1)
+	return stream(flow.Source[T]{Pull: func(ctx context.Context) ([]T, error) {
+		defer flow.Waiting(ctx, flow.ForOutside)()
+		select {
+		case item, ok := <-ch:
+			if !ok {
+				return nil, nil
+			}
+			one[0] = item
+			return one, nil
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}})
+}
+
+// Forward declares a stream before it is defined, which a feedback loop needs.
+// Reading it waits until define has been called. Calling define twice panics.
+func Forward[T any]() (_ Stream[T], define func(Stream[T])) {
+	var (
+		mu      sync.Mutex
+		source  *flow.Source[T]
+		closed  bool
+		defined = make(chan struct{})
+	)
+	release := func() {
+		mu.Lock()
+		closed = true
+		s := source
+		mu.Unlock()
+		if s != nil {
+			s.Close()
+		}
+	}
+	define = func(in Stream[T]) {
+		s := in.take()
+		mu.Lock()
+		twice, unwanted := source != nil, closed
+		if !twice {
+			source = &s
+			close(defined)
+		}
+		mu.Unlock()
+		if twice {
+			panic("streams.Forward: the stream is defined twice")
+		}
+		if unwanted {
+			s.Close()
+		}
+	}
+	return owning(release, nil, func(ctx context.Context, yield func([]T) bool) error {
+		if err := flow.Wait(ctx, flow.ForInput, defined); err != nil {
+			release()
+			return err
+		}
+		return source.Run(ctx, yield)
+	}), define
+}
