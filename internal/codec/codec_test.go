@@ -62,7 +62,7 @@ func (*port[T]) Discard()              { panic("the codec discarded a handle") }
 
 type stream[T any] struct{ p *port[T] }
 
-type shared struct{ name string }
+type shared struct{ Name string }
 
 func (*shared) Moves() bool           { return false }
 func (*shared) Carries() reflect.Type { return nil }

@@ -11,12 +11,42 @@ import (
 // Hash returns a hash of a normalised key that is the same in every OS process.
 // K must be the type that k was compiled for.
 func Hash[K comparable](k *Key, key K) uint64 {
-	if len(k.dynamic) > 0 {
+	switch k.form {
+	case oneString:
+		return xxhash.Sum64String(*at[string](addressOf(&key)))
+	case oneWord:
+		return mix(0, binary.NativeEndian.Uint64(addressOf(&key).bytes(8)))
+	case withInterfaces:
 		return hashValue(0, reflect.ValueOf(key))
 	}
-	var h uint64
-	for _, c := range k.hashed {
-		switch a := addressOf(&key).plus(c.offset); {
+	return hashColumns(k.hashed, addressOf(&key))
+}
+
+// A keyForm picks the way to hash. The commonest keys skip the loop over columns.
+type keyForm uint8
+
+const (
+	inColumns keyForm = iota
+	oneString
+	oneWord
+	withInterfaces
+)
+
+func formOf(k *Key) keyForm {
+	switch {
+	case len(k.dynamic) > 0:
+		return withInterfaces
+	case k.typ.Kind() == reflect.String:
+		return oneString
+	case len(k.hashed) == 1 && k.hashed[0] == column{numberColumn, 0, 8}:
+		return oneWord
+	}
+	return inColumns
+}
+
+func hashColumns(columns []column, key address) (h uint64) {
+	for _, c := range columns {
+		switch a := key.plus(c.offset); {
 		case c.kind == textColumn:
 			h = mix(h, xxhash.Sum64String(*at[string](a)))
 		case c.width == 8:

@@ -11,6 +11,7 @@ import (
 // A Key is the compiled form of a type whose values are grouped by ==.
 type Key struct {
 	typ     reflect.Type
+	form    keyForm
 	hashed  []column  // what Hash reads, if there are no interfaces
 	fixed   []keyPart // the floats and times
 	dynamic []keyPart // the interfaces
@@ -39,6 +40,7 @@ func KeyFor(t reflect.Type) (*Key, error) {
 	if _, err := For(t); err != nil {
 		return nil, err
 	}
+	k.form = formOf(k)
 	keys.Store(t, k)
 	return k, nil
 }

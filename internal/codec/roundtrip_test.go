@@ -29,6 +29,7 @@ type padded struct {
 
 type box[T any] struct{ Item *T }
 
+//nolint:unused // fill sets the fields by reflection
 type mixed struct {
 	pair
 	u     uintptr

@@ -1,0 +1,127 @@
+package codec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"syscall"
+	"testing"
+)
+
+type failure struct {
+	Err    error
+	Detail any
+}
+
+func (f *failure) Error() string { return fmt.Sprint("failure: ", f.Err) }
+func (f *failure) Unwrap() error { return f.Err }
+
+func init() { Register(reflect.TypeFor[*failure]()) }
+
+type textError string
+
+func (e textError) Error() string { return string(e) }
+
+type timeout struct{ retry func() }
+
+func (timeout) Error() string        { return "timeout" }
+func (timeout) Is(target error) bool { return target == context.DeadlineExceeded }
+
+type circle struct{ fanOut int }
+
+func (*circle) Error() string     { return "circle" }
+func (c *circle) Unwrap() []error { return []error{c, c, c}[:c.fanOut] }
+
+func forwarded(t *testing.T, err error) error {
+	t.Helper()
+	for range 3 {
+		err = travel(t, err)[0]
+	}
+	return err
+}
+
+// tree prints the text and the Unwrap structure of err.
+func tree(err error) string {
+	causes, joined := causesOf(err)
+	s := fmt.Sprintf("(%q %v", err, joined)
+	for _, cause := range causes {
+		s += tree(cause)
+	}
+	return s + ")"
+}
+
+func TestStandInsKeepTextTreeAndSentinels(t *testing.T) {
+	mine, typed := errors.New("mine"), textError("typed")
+	sent := fmt.Errorf("top: %w", errors.Join(mine, &failure{Err: fmt.Errorf("%w and %w", typed, io.EOF)}, timeout{retry: func() {}}))
+	got := forwarded(t, sent)
+	if tree(got) != tree(sent) {
+		t.Errorf("sent %s\n got %s", tree(sent), tree(got))
+	}
+	for _, target := range []error{mine, typed, io.EOF, context.DeadlineExceeded, forwarded(t, mine)} {
+		if !errors.Is(got, target) {
+			t.Errorf("it is not %v", target)
+		}
+	}
+	for _, target := range []error{errors.New("typed"), textError("mine"), errors.New("other"), context.Canceled, (*failure)(nil)} {
+		if errors.Is(got, target) {
+			t.Errorf("it is %T", target)
+		}
+	}
+	if _, ok := errors.AsType[*failure](got); !ok {
+		t.Error("the registered error inside did not arrive as itself")
+	}
+	if errors.Is(forwarded(t, errors.New("EOF")), io.EOF) {
+		t.Error("an error that only reads like io.EOF passes for it")
+	}
+}
+
+func TestStandardErrors(t *testing.T) {
+	for _, err := range append([]error{nil, syscall.ENOENT}, sentinels...) {
+		if got := forwarded(t, err); got != err { //nolint:errorlint // identity is the point
+			t.Errorf("%v is not identical on arrival", err)
+		}
+	}
+	_, err := os.Open(filepath.Join(t.TempDir(), "missing"))
+	got := forwarded(t, err)
+	if _, ok := errors.AsType[*fs.PathError](got); !ok || !errors.Is(got, fs.ErrNotExist) {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestARegisteredErrorFallsBackAlone(t *testing.T) {
+	// Each link fails only after its cause is written, and after naming a type.
+	sent := error(&failure{Err: io.EOF, Detail: 1})
+	for range 100 {
+		sent = &failure{Err: sent, Detail: []any{1.5, func() {}}}
+	}
+	sent = &failure{Err: sent, Detail: 2.5}
+	got := forwarded(t, sent)
+	outer, _ := errors.AsType[*failure](got)
+	inner, _ := errors.AsType[*failure](errors.Unwrap(got))
+	if tree(got) != tree(sent) || outer.Detail != 2.5 || inner.Detail != 1 {
+		t.Errorf("got details %v and %v", outer.Detail, inner.Detail)
+	}
+}
+
+func TestAnErrorAlwaysTravels(t *testing.T) {
+	for _, sent := range []error{&circle{1}, &circle{3}, (*os.PathError)(nil), (*fragile)(nil)} {
+		if got := travel(t, sent)[0]; textOf(got) != textOf(sent) {
+			t.Errorf("sent %q, got %q", textOf(sent), textOf(got))
+		}
+	}
+	self := &failure{Err: io.EOF}
+	self.Detail = []error{self}
+	if got := travel[error](t, self)[0]; got.Error() != self.Error() {
+		t.Errorf("got %v", got)
+	}
+}
+
+type fragile struct{ cause error }
+
+func (e *fragile) Error() string { return e.cause.Error() }
+func (e *fragile) Unwrap() error { return e.cause }
