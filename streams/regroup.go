@@ -90,6 +90,19 @@ func ChunkBy[T any](in Stream[T], limit int, size func(T) int) Stream[[]T] {
 	})
 }
 
+// Batch groups the elements that are ready whenever its reader asks. Unlike
+// [Chunk], it never holds one back to wait for more. It evaluates in ahead of
+// the reader, by up to 4,096 elements or 1 MiB.
+func Batch[T any](in Stream[T]) Stream[[]T] {
+	source := in.take()
+	return derive(source, func(ctx context.Context, yield func([][]T) bool) error {
+		emit := flow.Singly(yield)
+		return flow.Ahead(ctx, source, flow.Window(ctx, flow.LocalWindow)).Run(ctx, func(chunk []T) bool {
+			return emit(slices.Clone(chunk))
+		})
+	})
+}
+
 // SplitIntoN cuts items into n consecutive parts whose lengths differ by at
 // most one. The parts share items' memory. It panics if n is less than one.
 func SplitIntoN[T any](items []T, n int) [][]T {

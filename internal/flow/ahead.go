@@ -55,8 +55,8 @@ type Outflow interface {
 	// Start begins the evaluation, with window as its first credit.
 	Start(ctx context.Context, window Load)
 	// Take waits for a batch, which the caller may keep. After the last it
-	// returns nil and the stream's error. It gives up when the evaluation's
-	// context ends, or when abort is closed.
+	// returns nil and the stream's error, which is the context's cause if that
+	// ends first. Once abort is closed it may return nil with no error.
 	Take(abort <-chan struct{}) (batch any, load Load, err error)
 	// Discard gives up the handles in a batch that could not be sent.
 	Discard(batch any)
@@ -117,7 +117,7 @@ func (o *outflow[T]) Take(abort <-chan struct{}) (any, Load, error) {
 		select {
 		case <-o.queue.ready:
 		case <-abort:
-			return nil, load, context.Canceled
+			return nil, load, nil
 		}
 	}
 }

@@ -84,7 +84,7 @@ func (f *fanOut[T]) start(outer context.Context) {
 	ctx, cancel := context.WithCancelCause(context.WithValue(context.WithoutCancel(outer), f, f))
 	f.outer, f.cancel = outer, cancel
 	for _, q := range f.queues {
-		q.grant(Window(ctx, localWindow))
+		q.grant(Window(ctx, LocalWindow))
 	}
 	go fault.Guard(func() error {
 		var failure error

@@ -89,3 +89,9 @@ func Interruptible(ctx context.Context) (_ context.Context, fail func(error), fi
 	inner, cancel := context.WithCancelCause(ctx)
 	return inner, cancel, func() { cancel(&stopped{outer: ctx, spare: true}) }
 }
+
+// Stopped reports whether err is just the end of an evaluation.
+func Stopped(err error) bool {
+	_, ok := err.(*stopped) //nolint:errorlint // a wrapped one is another context's cause
+	return ok
+}

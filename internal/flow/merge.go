@@ -65,7 +65,7 @@ func addInput[T any](ctx context.Context, m *merger, s Source[T], limit int64, y
 	}
 	q.wake = func() { m.list(in) }
 	q.armed.Store(true)
-	in.stop = q.evaluate(ctx, s, Window(ctx, localWindow))
+	in.stop = q.evaluate(ctx, s, Window(ctx, LocalWindow))
 	m.inputs[in] = true
 }
 

@@ -27,8 +27,8 @@ func Window(ctx context.Context, w Load) Load {
 	return w
 }
 
-// localWindow bounds the queues between the goroutines of one process.
-var localWindow = Load{Items: 4096, Bytes: 1 << 20}
+// LocalWindow bounds the queues between the goroutines of one process.
+var LocalWindow = Load{Items: 4096, Bytes: 1 << 20}
 
 // segmentBytes bounds a chunk, and so the elements that a queue keeps alive
 // after they were taken.

@@ -1,0 +1,96 @@
+package mesh
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/goeden/goeden/internal/node"
+)
+
+// ticks is how many heartbeats fit in Config.LostAfter.
+const ticks = 10
+
+// watch sends heartbeats, and breaks the links that stay silent. It counts its
+// own ticks rather than time, so a PE that was itself suspended or starved of
+// CPU does not blame the others.
+func (m *Mesh) watch() {
+	ticker := time.NewTicker(m.config.LostAfter / ticks)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-m.ctx.Done():
+			return
+		}
+		for _, pe := range m.tick() {
+			m.broke(pe, fmt.Errorf("it was silent for %v", m.config.LostAfter))
+		}
+	}
+}
+
+func (m *Mesh) tick() (silent []int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for pe, l := range m.links {
+		if l.conn == nil {
+			continue
+		}
+		l.control.send(frame{kind: kindHeartbeat})
+		if l.silent++; l.heard.Swap(false) {
+			l.silent = 0
+		}
+		if l.silent == ticks {
+			silent = append(silent, pe)
+		}
+	}
+	return silent
+}
+
+// broke acts on a link that failed. Only PE 0 decides what that means, so
+// between workers the ports wait for its verdict.
+func (m *Mesh) broke(peer int, err error) {
+	switch {
+	case m.Node.Self() == 0:
+		m.evict(peer, 0, "could not be reached: "+err.Error())
+	case peer == 0:
+		m.end(fmt.Errorf("PE %d lost PE 0: %w", m.Node.Self(), err))
+	default:
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.links[0].control.send(frame{kindSuspect, node.Frame{A: int64(peer), Data: []byte(err.Error())}})
+	}
+}
+
+// evict declares pe lost, unless its accuser was evicted first: a dead link
+// costs the job one of its ends, not both.
+func (m *Mesh) evict(pe, accuser int, how string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.leaving || m.addresses[pe] == "" || m.evicted[pe] || m.evicted[accuser] {
+		return
+	}
+	l := m.links[pe]
+	m.evicted[pe] = true
+	delete(m.links, pe)
+	m.workers.Go(func() {
+		how = m.explain(pe, how) // first: a PE that is hung up on would exit with a story of its own
+		l.conn.Close()
+		m.Node.Lose(pe, how)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, other := range m.links {
+			other.control.send(frame{kindLost, node.Frame{A: int64(pe), Data: []byte(how)}})
+		}
+	})
+}
+
+// cutOff drops a worker's link to a PE that PE 0 has evicted.
+func (m *Mesh) cutOff(pe int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.evicted[pe] = true
+	if l := m.links[pe]; l != nil && l.conn != nil {
+		l.conn.Close()
+	}
+	delete(m.links, pe)
+}

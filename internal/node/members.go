@@ -1,0 +1,94 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrLost is wrapped by every failure that comes of losing a PE.
+var ErrLost = errors.New("lost a PE")
+
+// A Change is a PE that joined or was lost.
+type Change struct {
+	PE   int
+	Lost error // nil for a join
+}
+
+type members struct {
+	live    []int // sorted, and replaced rather than changed
+	lost    map[int]error
+	history []Change
+	changed chan struct{} // closed and replaced at each change
+}
+
+func (m *members) announce(changes ...Change) {
+	m.history = append(m.history, changes...)
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+// Live returns the live PEs in order. The slice is read-only.
+func (n *Node) Live() []int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.members.live
+}
+
+// Lost returns how pe was lost, or nil if it was not.
+func (n *Node) Lost(pe int) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.members.lost[pe]
+}
+
+// Changes returns the changes after the first seen of them, and a channel that
+// is closed at the next.
+func (n *Node) Changes(seen int) ([]Change, <-chan struct{}, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.members.history[seen:], n.members.changed, n.unreachable(n.self)
+}
+
+// Admit adds PEs to the job. A PE that was lost stays lost.
+func (n *Node) Admit(pes ...int) {
+	for _, pe := range pes {
+		n.mu.Lock()
+		at, known := slices.BinarySearch(n.members.live, pe)
+		joins := !known && n.members.lost[pe] == nil
+		if joins {
+			n.members.live = slices.Insert(slices.Clone(n.members.live), at, pe)
+			n.members.announce(Change{PE: pe})
+		}
+		n.mu.Unlock()
+		if joins {
+			n.Emit(Event{Kind: PEJoined, Peer: pe})
+		}
+	}
+}
+
+// Lose ends every port to pe, and ignores pe from now on. How completes the
+// sentence "PE 3 …".
+func (n *Node) Lose(pe int, how string) {
+	err := fmt.Errorf("%w: PE %d %s", ErrLost, pe, how)
+	var ports []*Port
+	n.mu.Lock()
+	if n.unreachable(pe) != nil {
+		n.mu.Unlock()
+		return
+	}
+	n.members.lost[pe] = err
+	n.members.live = slices.DeleteFunc(slices.Clone(n.members.live), func(live int) bool { return live == pe })
+	n.members.announce(Change{PE: pe, Lost: err})
+	for key, port := range n.ports {
+		if key.peer == pe {
+			ports = append(ports, port)
+			delete(n.ports, key)
+		}
+	}
+	n.mu.Unlock()
+	n.Emit(Event{Kind: PELost, Peer: pe, Err: err})
+	for _, port := range ports {
+		port.deliver(Message{Last: true, Err: err})
+	}
+}

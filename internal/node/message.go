@@ -1,0 +1,87 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/goeden/goeden/trans"
+)
+
+// An Op says what a message means. The service defines those from FirstOp on.
+type Op uint8
+
+const (
+	opNone Op = iota
+	opStats
+	// FirstOp is the first that is free for the service.
+	FirstOp
+)
+
+// A Message is what ports carry. The sender gives up all that it refers to.
+type Message struct {
+	Op         Op
+	A, B       int64
+	Meta, Data []byte
+	// Value stands in for Meta and Data between PEs that share memory, and
+	// ValueBytes is roughly what it would have taken.
+	Value      any
+	ValueBytes int64
+	// Ports are new ports to the message's destination. They arrive as their far ends.
+	Ports []*Port
+	// Last closes the port. Err says why, if that is a failure; then there is no Data.
+	Last bool
+	Err  error
+}
+
+// Drop closes the ports of a message that will not be used.
+func (m Message) Drop(why error) {
+	for _, port := range m.Ports {
+		port.Close(why)
+	}
+}
+
+// A Frame is a message between two nodes. Ports are named by the sender's ids.
+type Frame struct {
+	Port       int64 // 0 for the service
+	Op         Op
+	Last       bool
+	Failed     bool // Data is an error
+	A, B       int64
+	Ports      []int64
+	Meta, Data []byte
+	Value      any
+}
+
+// HeaderBytes is the size of a frame's fixed part on the wire.
+const HeaderBytes = 39
+
+func (f *Frame) size() int64 {
+	return int64(HeaderBytes + 8*len(f.Ports) + len(f.Meta) + len(f.Data))
+}
+
+func (m *Message) frame(port int64) Frame {
+	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Value: m.Value}
+	for _, p := range m.Ports {
+		f.Ports = append(f.Ports, p.key.id)
+	}
+	// An error is encoded even within one OS process, so that it arrives the same everywhere.
+	if m.Err != nil {
+		var err error
+		if f.Data, err = trans.Marshal(m.Err); err != nil {
+			f.Data, _ = trans.Marshal(errors.New("an error could not be sent: " + err.Error()))
+		}
+		f.Failed = true
+	}
+	return f
+}
+
+func (f *Frame) message() Message {
+	if !f.Failed {
+		return Message{Op: f.Op, Last: f.Last, A: f.A, B: f.B, Meta: f.Meta, Data: f.Data, Value: f.Value}
+	}
+	why, err := trans.Unmarshal[error](f.Data)
+	if why == nil {
+		why = fmt.Errorf("an error arrived that cannot be read: %w", err)
+	}
+	return Message{Op: f.Op, Last: f.Last, Err: why}
+}

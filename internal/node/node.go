@@ -1,0 +1,210 @@
+// Package node is one PE as package eden sees it, whatever the transport. The
+// seam is narrow: a node knows itself and the live PEs, forks goroutines, opens
+// ports, and posts messages that carry ports to other PEs.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// ErrClosed is the reason for all that a closing runtime cuts short.
+var ErrClosed = errors.New("the runtime is closed")
+
+// A Network takes frames to other PEs, in order for each, and hands them to
+// Node.Receive there. Send never blocks: ports bound what is in flight.
+type Network interface {
+	Send(to int, f Frame)
+	// SharesMemory reports whether a frame's Value reaches the other PEs.
+	SharesMemory() bool
+}
+
+// A Service is the layer above a node.
+type Service interface {
+	// Accept takes a message that was posted to this PE. It must not block.
+	Accept(from int, m Message)
+	// Context returns a context for calls from outside any process.
+	Context(parent context.Context) context.Context
+}
+
+// NewService makes each node's service. Package eden sets it when it is linked.
+var NewService func(*Node) Service
+
+// Generation counts the runtimes that have ended in this OS process.
+var Generation atomic.Int64
+
+// A Node is a PE.
+type Node struct {
+	// Window, if positive, caps the elements that a stream runs ahead.
+	Window int
+
+	self     int
+	network  Network
+	service  Service
+	observer atomic.Pointer[func(Event)]
+	running  atomic.Int64
+	idle     chan struct{} // raised when running falls to zero
+
+	mu      sync.Mutex
+	ports   map[portKey]*Port
+	opened  int64
+	members members
+	sent    map[int]int64 // bytes, by destination
+	closed  bool
+}
+
+// New returns PE self, which knows no other PE yet.
+func New(self, window int, network Network) *Node {
+	n := &Node{
+		Window:  window,
+		self:    self,
+		network: network,
+		idle:    make(chan struct{}, 1),
+		ports:   map[portKey]*Port{},
+		sent:    map[int]int64{},
+		members: members{lost: map[int]error{}, changed: make(chan struct{})},
+	}
+	n.Admit(self)
+	if NewService != nil {
+		n.service = NewService(n)
+	}
+	return n
+}
+
+// Self returns the PE's number.
+func (n *Node) Self() int { return n.self }
+
+// SharesMemory reports whether a message to pe may carry a Value.
+func (n *Node) SharesMemory(pe int) bool { return pe == n.self || n.network.SharesMemory() }
+
+type nodeKey struct{}
+
+// Context returns a context in which processes can be started from this PE.
+func (n *Node) Context(parent context.Context) context.Context {
+	ctx := context.WithValue(parent, nodeKey{}, n)
+	if n.service == nil {
+		return ctx
+	}
+	return n.service.Context(ctx)
+}
+
+// ErrNoRuntime reports a context that did not come from a runtime.
+var ErrNoRuntime = errors.New("the context has no runtime: derive it from the one that rts.Main passes, or from Runtime.Context")
+
+// From returns the node whose Context made ctx.
+func From(ctx context.Context) (*Node, error) {
+	if n, ok := ctx.Value(nodeKey{}).(*Node); ok {
+		return n, nil
+	}
+	return nil, ErrNoRuntime
+}
+
+// Fork runs f in a goroutine that Close waits for.
+func (n *Node) Fork(f func()) {
+	n.running.Add(1)
+	go func() {
+		defer func() {
+			if n.running.Add(-1) == 0 {
+				select {
+				case n.idle <- struct{}{}:
+				default:
+				}
+			}
+		}()
+		f()
+	}()
+}
+
+// Post sends m to the service of a PE. The ports in m are the way to answer.
+func (n *Node) Post(to int, m Message) { n.send(to, 0, m) }
+
+func (n *Node) send(to int, port int64, m Message) {
+	frame := m.frame(port)
+	n.mu.Lock()
+	reachable := n.unreachable(to) == nil
+	if reachable {
+		n.sent[to] += frame.size() + m.ValueBytes
+	}
+	n.mu.Unlock()
+	switch {
+	case !reachable: // whatever depends on this message has been told
+	case to == n.self:
+		n.Receive(to, frame)
+	default:
+		n.network.Send(to, frame)
+	}
+}
+
+// unreachable returns why nothing can be sent to pe, or nil. It needs n.mu.
+func (n *Node) unreachable(pe int) error {
+	if n.closed {
+		return ErrClosed
+	}
+	return n.members.lost[pe]
+}
+
+// Receive handles a frame from a PE. It never blocks.
+func (n *Node) Receive(from int, f Frame) {
+	m := f.message()
+	n.mu.Lock()
+	if n.unreachable(from) != nil {
+		n.mu.Unlock()
+		return
+	}
+	for _, id := range f.Ports {
+		m.Ports = append(m.Ports, n.addPort(portKey{from, -id}))
+	}
+	key := portKey{from, -f.Port}
+	port := n.ports[key]
+	if f.Last {
+		delete(n.ports, key)
+	}
+	n.mu.Unlock()
+	switch {
+	case port != nil:
+		port.deliver(m)
+	case f.Port != 0:
+		m.Drop(nil)
+	case m.Op == opStats:
+		n.Fork(func() { n.report(m) })
+	case n.service != nil:
+		n.service.Accept(from, m)
+	default:
+		m.Drop(fmt.Errorf("PE %d runs no processes", n.self))
+	}
+}
+
+// closeGrace is how long Close waits for cancelled processes to return.
+const closeGrace = time.Second
+
+// Close ends every port, and so every process, and gives them a moment to return.
+func (n *Node) Close() {
+	n.Halt()
+	timeout := time.After(closeGrace)
+	for n.running.Load() > 0 {
+		select {
+		case <-n.idle:
+		case <-timeout:
+			return
+		}
+	}
+}
+
+// Halt is Close without the wait.
+func (n *Node) Halt() {
+	n.mu.Lock()
+	ports := n.ports
+	n.ports = map[portKey]*Port{}
+	if !n.closed {
+		n.closed = true
+		n.members.announce()
+	}
+	n.mu.Unlock()
+	for _, port := range ports {
+		port.deliver(Message{Last: true, Err: ErrClosed})
+	}
+}

@@ -1,0 +1,112 @@
+package node
+
+import "sync"
+
+// A Port is one end of an ordered, two-way channel between two PEs. Its far end
+// comes into being when a message that carries the port arrives, so nothing may
+// be sent on a new port before that message is.
+//
+// A port's handler gets exactly one Last message, whether the far end closed
+// it, this end did, the peer was lost or the runtime closed.
+type Port struct {
+	node *Node
+	key  portKey
+
+	mu       sync.Mutex
+	handler  func(Message)
+	backlog  []Message
+	handling bool
+	closed   bool
+}
+
+// The two ends of a channel have the same id, positive at the end that opened it.
+type portKey struct {
+	peer int
+	id   int64
+}
+
+// Open returns a new port to peer. It is already closed if peer is unreachable.
+func (n *Node) Open(peer int) *Port {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.opened++
+	key := portKey{peer, n.opened}
+	if err := n.unreachable(peer); err != nil {
+		return &Port{node: n, key: key, closed: true, backlog: []Message{{Last: true, Err: err}}}
+	}
+	return n.addPort(key)
+}
+
+func (n *Node) addPort(key portKey) *Port {
+	port := &Port{node: n, key: key}
+	n.ports[key] = port
+	return port
+}
+
+// Peer returns the PE at the far end.
+func (p *Port) Peer() int { return p.key.peer }
+
+// Handle sets the function that gets the port's messages, those that came
+// earlier included, one at a time. It must not block, and it owns the ports in
+// each message.
+func (p *Port) Handle(handler func(Message)) {
+	p.mu.Lock()
+	p.handler = handler
+	p.drain()
+}
+
+// Send sends m, and closes the port if m is Last. If the port is closed
+// already, it closes the ports in m instead.
+func (p *Port) Send(m Message) {
+	n := p.node
+	n.mu.Lock()
+	open := n.ports[p.key] == p
+	if open && m.Last {
+		delete(n.ports, p.key)
+	}
+	n.mu.Unlock()
+	if !open {
+		m.Drop(nil)
+		return
+	}
+	n.send(p.key.peer, p.key.id, m)
+	if m.Last {
+		p.deliver(Message{Last: true, Err: m.Err})
+	}
+}
+
+// Close closes both ends, and tells them why. Closing twice is harmless.
+func (p *Port) Close(why error) { p.Send(Message{Last: true, Err: why}) }
+
+func (p *Port) deliver(m Message) {
+	p.mu.Lock()
+	if p.closed {
+		p.mu.Unlock()
+		m.Drop(nil)
+		return
+	}
+	p.closed = m.Last
+	p.backlog = append(p.backlog, m)
+	p.drain()
+}
+
+// drain runs the handler with no lock held, so that it may use any port, this
+// one too. It is called with p.mu locked, and unlocks it.
+func (p *Port) drain() {
+	defer p.mu.Unlock()
+	if p.handling || p.handler == nil {
+		return
+	}
+	p.handling = true
+	for i := 0; i < len(p.backlog); i++ {
+		m, handler := p.backlog[i], p.handler
+		p.backlog[i] = Message{}
+		p.mu.Unlock()
+		handler(m)
+		p.mu.Lock()
+	}
+	p.backlog, p.handling = p.backlog[:0], false
+	if p.closed {
+		p.backlog, p.handler = nil, nil
+	}
+}

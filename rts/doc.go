@@ -1,0 +1,30 @@
+// Package rts starts the processing elements (PEs) that a program's processes
+// run on.
+//
+// # Programs
+//
+// A program defines its processes, and then hands its work to [Main]:
+//
+//	func main() {
+//		flag.Parse()
+//		rts.Main(func(ctx context.Context) error { ... })
+//	}
+//
+// Every PE runs the same binary with the same arguments, and runs main up to
+// Main. So processes may use parsed flags, and the code before Main must have
+// no side effects: it must not print, write files or read standard input.
+//
+// # Where PEs run
+//
+// By default the PEs are embedded: one for each usable core, all in this OS
+// process, with no sockets. With EDEN_PES=4 in the environment, or under
+// "goeden run -n 4", this process is PE 0 and starts three children that talk
+// over TCP on loopback. A program means the same either way.
+//
+// What a child prints is forwarded line by line. Standard input belongs to PE 0.
+//
+// # Servers and tests
+//
+// [Start] returns a [Runtime] for programs that own their main function, and
+// package rtstest runs a test on every kind of runtime.
+package rts

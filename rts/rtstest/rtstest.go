@@ -1,0 +1,180 @@
+// Package rtstest runs one test on every kind of runtime, real OS processes
+// included.
+//
+// For the "processes" subtests, each PE is the test binary, started again to
+// run that one subtest. It runs the enclosing test functions up to [Run], and
+// serves there. So define processes at package level or before Run, and keep
+// side effects inside the body.
+package rtstest
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goeden/goeden/internal/launch"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A Transport is a way for PEs to reach each other.
+type Transport string
+
+// The transports, which also name the subtests.
+const (
+	Embedded  Transport = "embedded"  // one OS process, no sockets
+	Sockets   Transport = "sockets"   // one OS process, TCP between the PEs
+	Processes Transport = "processes" // an OS process for each PE
+)
+
+var launchers = map[Transport]func(context.Context, launch.Config) (*launch.Job, error){
+	Embedded: launch.Embedded, Sockets: launch.Sockets, Processes: launch.Processes,
+}
+
+type settings struct {
+	transports []Transport
+	pes        []int
+	windows    []int
+}
+
+// An Option chooses the runtimes that a test runs on.
+type Option func(*settings)
+
+// On chooses the transports. The default is all three.
+func On(transports ...Transport) Option { return func(s *settings) { s.transports = transports } }
+
+// PEs chooses the numbers of PEs. The default is 3.
+func PEs(counts ...int) Option { return func(s *settings) { s.pes = counts } }
+
+// Windows chooses how many elements a stream may run ahead of its reader. The
+// default, 0, adapts as in a real run. A window of 1 finds deadlocks.
+func Windows(elements ...int) Option { return func(s *settings) { s.windows = elements } }
+
+// Run calls body in a subtest for each combination of the options, on PE 0 of a
+// fresh runtime. When body returns its context is cancelled, and the test fails
+// unless everything that it started then ends.
+func Run(t *testing.T, body func(ctx context.Context, t *testing.T), options ...Option) {
+	t.Helper()
+	defer node.Generation.Add(1) // as the runtimes do, which a worker skips
+	s := settings{transports: []Transport{Embedded, Sockets, Processes}, pes: []int{3}, windows: []int{0}}
+	for _, option := range options {
+		option(&s)
+	}
+	for _, transport := range s.transports {
+		for _, pes := range s.pes {
+			for _, window := range s.windows {
+				name := fmt.Sprintf("%s,pes=%d", transport, pes)
+				if window != 0 {
+					name += fmt.Sprintf(",window=%d", window)
+				}
+				t.Run(name, func(t *testing.T) { run(t, transport, pes, window, body) })
+			}
+		}
+	}
+}
+
+type jobKey struct{}
+
+func run(t *testing.T, transport Transport, pes, window int, body func(context.Context, *testing.T)) {
+	if launch.IsWorker() {
+		launch.Serve()
+	}
+	start := launchers[transport]
+	if start == nil || pes < 1 || window < 0 {
+		t.Fatalf("rtstest: there is no runtime with transport %q, %d PEs and a window of %d", transport, pes, window)
+	}
+	if transport == Processes && runtime.GOOS == "windows" {
+		t.Skip("PEs as OS processes need Linux or macOS")
+	}
+	job, err := start(t.Context(), launch.Config{
+		PEs: pes, Window: window, LostAfter: launch.DefaultLostAfter,
+		Args: workerArgs(t), Stdout: t.Output(), Stderr: t.Output(),
+		// The race detector would otherwise sleep for a second in every exit.
+		Env: []string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	outer := context.WithValue(context.Background(), jobKey{}, job)
+	t.Cleanup(func() { // after t.Context is cancelled, and after any parallel subtests
+		if !t.Failed() {
+			Settle(outer, t)
+		}
+		if err := job.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	body(job.Node.Context(context.WithValue(t.Context(), jobKey{}, job)), t)
+}
+
+// workerArgs selects this one subtest, and passes on the flags that are the test's own.
+func workerArgs(t *testing.T) []string {
+	levels := strings.Split(t.Name(), "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	args := []string{"-test.run=" + strings.Join(levels, "/")}
+	flag.Visit(func(f *flag.Flag) {
+		if !strings.HasPrefix(f.Name, "test.") || f.Name == "test.short" {
+			args = append(args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	return args
+}
+
+func jobOf(ctx context.Context, t *testing.T) *launch.Job {
+	t.Helper()
+	job, ok := ctx.Value(jobKey{}).(*launch.Job)
+	if !ok {
+		t.Fatal("rtstest: the context does not come from rtstest.Run")
+	}
+	return job
+}
+
+// Kill ends a PE other than 0 as a crash would: an OS process gets SIGKILL.
+func Kill(ctx context.Context, t *testing.T, pe int) {
+	t.Helper()
+	job := jobOf(ctx, t)
+	if pe == 0 || !slices.Contains(job.Node.Live(), pe) {
+		t.Fatalf("rtstest: cannot kill PE %d: the live PEs are %v, and PE 0 runs the test", pe, job.Node.Live())
+	}
+	job.Kill(pe)
+}
+
+// settleLimit is how long what has been told to end may take to do so.
+const settleLimit = 20 * time.Second
+
+// Settle waits until no PE has a process or a channel left, and fails the test
+// if that does not happen. Call it once a call's results are read or closed, to
+// check that it leaks nothing.
+func Settle(ctx context.Context, t *testing.T) {
+	t.Helper()
+	n := jobOf(ctx, t).Node
+	deadline := time.Now().Add(settleLimit)
+	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
+		var left []string
+		for _, pe := range n.Live() {
+			stats, err := n.Stats(ctx, pe, pause > 4*time.Millisecond)
+			if err != nil && !errors.Is(err, node.ErrLost) {
+				t.Fatalf("rtstest: asking PE %d what it holds: %v", pe, err)
+			}
+			if stats.Ports > 0 || stats.Running > 0 {
+				left = append(left, fmt.Sprintf("PE %d has %d goroutines and %d channels", pe, stats.Running, stats.Ports))
+			}
+		}
+		if left == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("rtstest: after %v, %s", settleLimit, strings.Join(left, "; "))
+		}
+		time.Sleep(pause)
+	}
+}

@@ -1,0 +1,22 @@
+package streams
+
+import "github.com/goeden/goeden/internal/flow"
+
+// A Writer feeds the stream of a [Pipe]. It is safe for concurrent use.
+type Writer[T any] struct{ pipe *flow.Pipe[T] }
+
+// Pipe returns a stream that is written from outside, one call at a time.
+// Writing never blocks, so the pipe keeps all that its reader has not yet read:
+// it suits messages whose number a protocol bounds. For a producer that should
+// wait for its reader, use [New].
+func Pipe[T any]() (Stream[T], Writer[T]) {
+	pipe, source := flow.NewPipe[T]()
+	return stream(source), Writer[T]{pipe}
+}
+
+// Send hands item to the reader. It returns false if the reader has stopped, or
+// the writer is closed.
+func (w Writer[T]) Send(item T) bool { return w.pipe.Send(item) }
+
+// Close ends the stream, in err if that is not nil. Only the first call counts.
+func (w Writer[T]) Close(err error) { w.pipe.End(err) }
