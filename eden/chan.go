@@ -1,0 +1,210 @@
+package eden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// A Chan is the name of a reply channel. It has one holder, and sending it moves it.
+type Chan[T any] struct{ claim *claim[T] }
+
+var errChanGone = errors.New("the reply channel was already filled, sent or closed")
+
+// NewChan returns the name of a new reply channel, and the future of what it
+// will be filled with. However far the name travels, the value comes straight
+// to the caller. If the holder of the name ends or is lost without filling it,
+// the future fails.
+func NewChan[T any](ctx context.Context) (Chan[T], Future[T]) {
+	sc, err := scopeOf(ctx)
+	if err == nil {
+		_, err = planOf[T]()
+	}
+	if err != nil {
+		return Chan[T]{}, failedFuture[T](fmt.Errorf("cannot make a reply channel: %w", err))
+	}
+	r := &reply{service: sc.service, id: sc.ids.Add(1), hops: -1}
+	f := newFuture[T](func() { r.finish(node.Message{Last: true}) })
+	r.deliver = func(m node.Message) { f.deliver(sc, m) }
+	sc.replies.put(r.id, r)
+	r.mu.Lock()
+	r.unwatch = context.AfterFunc(sc.ctx, func() { r.finish(node.Message{Last: true, Err: context.Cause(sc.ctx)}) })
+	r.mu.Unlock()
+	return Chan[T]{newClaim[T](sc, entry{Home: sc.node.Self(), ID: uint64(r.id)})}, Future[T]{f}
+}
+
+// Fill sends value to the creator of ch, without waiting. It takes a snapshot
+// of the plain data, and the calling process lasts until the streams and futures
+// inside are finished or closed. A channel is filled once. It is no error if
+// the creator no longer listens.
+func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
+	port, err := ch.claim.take()
+	if err != nil {
+		shape.Discard([]T{value})
+		return err
+	}
+	sc, err := liveScope(ctx)
+	if err != nil {
+		shape.Discard([]T{value})
+		port.Close(unfilled(err))
+		return err
+	}
+	p, err := snapshot(value)
+	if err == nil {
+		err = sc.outputs(ctx).send(port.Peer(), p, nil, node.Message{Op: opData, Last: true}, port.Send)
+	}
+	if err != nil {
+		err = fmt.Errorf("a reply cannot be sent: %w", err)
+		port.Close(sc.blame(err))
+	}
+	return err
+}
+
+// Close gives up a name unfilled, which fails its future.
+func (ch Chan[T]) Close() { ch.claim.Discard() }
+
+func unfilled(why error) error { return fmt.Errorf("a reply channel was not filled: %w", why) }
+
+// A claim is the holder's side of a reply channel: a port to the creator.
+//
+// When the name moves, the old holder keeps its claim, and sends a port with the
+// name. The new holder opens a claim of its own, whereupon the creator closes
+// the old one. If the port closes first, the name was dropped or its receiver
+// was lost, and the old holder passes that on. So someone always answers for it.
+type claim[T any] struct {
+	entry   entry
+	port    *node.Port
+	taken   atomic.Bool
+	unwatch func() bool
+	baton   atomic.Pointer[node.Port] // that went with the name
+	over    atomic.Bool               // the port is closed
+}
+
+func newClaim[T any](sc *scope, e entry) *claim[T] {
+	c := &claim[T]{entry: e, port: sc.node.Open(e.Home)}
+	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
+	c.unwatch = context.AfterFunc(sc.ctx, func() { c.port.Close(unfilled(context.Cause(sc.ctx))) })
+	c.port.Handle(func(node.Message) {
+		c.unwatch()
+		c.over.Store(true)
+		c.retire()
+	})
+	return c
+}
+
+// retire closes the baton once the claim is over, whichever came first.
+func (c *claim[T]) retire() {
+	if baton := c.baton.Load(); baton != nil && c.over.Load() {
+		baton.Close(nil)
+	}
+}
+
+func (c *claim[T]) take() (*node.Port, error) {
+	if c == nil {
+		return nil, errors.New("the Chan is zero: get one from NewChan")
+	}
+	if c.taken.Swap(true) {
+		return nil, errChanGone
+	}
+	c.unwatch()
+	return c.port, nil
+}
+
+func (*claim[T]) Moves() bool           { return true }
+func (*claim[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
+
+func (c *claim[T]) Discard() {
+	if port, err := c.take(); err == nil {
+		port.Close(unfilled(errors.New("its holder closed it")))
+	}
+}
+
+func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func(), err error) {
+	port, err := c.take()
+	if err != nil {
+		return nil, err
+	}
+	e.Home, e.ID, e.Hops = c.entry.Home, c.entry.ID, c.entry.Hops+1
+	return func() {
+		baton.Handle(func(m node.Message) {
+			if m.Err == nil {
+				m.Err = errors.New("its holder dropped it")
+			}
+			port.Close(unfilled(m.Err))
+		})
+		c.baton.Store(baton)
+		c.retire()
+	}, nil
+}
+
+func (*claim[T]) arrive(sc *scope, baton *node.Port, e entry) handle.Handle {
+	baton.Handle(func(node.Message) {}) // the old holder closes it
+	return newClaim[T](sc, e)
+}
+
+// A reply is the creator's side of a reply channel.
+type reply struct {
+	*service
+	id      int64
+	deliver func(node.Message)
+
+	mu      sync.Mutex
+	holder  *node.Port // the newest claim
+	hops    int64
+	unwatch func() bool
+	done    bool
+}
+
+// claimed takes note that a reply name has a new holder. Claims come by
+// different routes, so an older one may arrive later.
+func (s *service) claimed(id, hops int64, port *node.Port) {
+	stale := port
+	r, ok := s.replies.get(id)
+	if ok {
+		r.mu.Lock()
+		if !r.done && hops > r.hops {
+			stale, r.holder, r.hops = r.holder, port, hops
+		}
+		r.mu.Unlock()
+	}
+	if stale != nil {
+		stale.Close(nil)
+	}
+	if stale == port {
+		return
+	}
+	port.Handle(func(m node.Message) {
+		r.mu.Lock()
+		current := r.holder == port
+		r.mu.Unlock()
+		if current {
+			r.finish(m)
+		} else {
+			m.Drop(nil)
+		}
+	})
+}
+
+func (r *reply) finish(m node.Message) {
+	r.mu.Lock()
+	holder, done := r.holder, r.done
+	r.holder, r.done = nil, true
+	r.unwatch()
+	r.mu.Unlock()
+	if done {
+		m.Drop(nil)
+		return
+	}
+	r.replies.remove(r.id)
+	r.deliver(m)
+	if holder != nil {
+		holder.Close(nil)
+	}
+}

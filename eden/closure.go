@@ -1,0 +1,119 @@
+package eden
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Closure defines a family of processes that differ by a value known only
+// during the run. Like a process, it is defined before the runtime starts.
+//
+// The function that it returns takes a snapshot of env, and calls build. The
+// snapshot travels once to each PE that needs it, which calls build too; so this
+// is also how to broadcast large read-only data. It is freed once unused.
+//
+// Build must define the same processes on every PE, under names made from the
+// name that it is given, and must not change env. An env cannot hold streams,
+// futures or reply names.
+func Closure[E, A, B any](name string, build func(name string, env E) Process[A, B]) func(env E) Process[A, B] {
+	closure := &definition{input: mustTravel[E](name, "environment")}
+	if shape.Holds[E]() {
+		panic(fmt.Sprintf("eden: the environment of %q is shared by many processes, so it cannot hold a stream, future or reply name, as %v does",
+			plainName(name), reflect.TypeFor[E]()))
+	}
+	closure.build = func(name string, batch any) (*definition, error) {
+		env, err := only[E](batch)
+		if err != nil {
+			return nil, err
+		}
+		return build(name, env).def, nil
+	}
+	define(name, closure)
+
+	return func(env E) Process[A, B] {
+		var def *definition
+		packed, err := snapshot(env)
+		if err == nil {
+			_, def, err = closure.instantiate(rand.Uint64()|1, packed)
+		}
+		if err != nil {
+			def = &definition{name: closure.name, err: fmt.Errorf("the environment of closure %q cannot be sent: %w", closure.name, err)}
+		}
+		return Process[A, B]{def}
+	}
+}
+
+// An instance is the processes that a closure built from one environment.
+type instance struct {
+	id      uint64 // the same on every PE, and never 0
+	closure *definition
+	env     parcel
+	named   map[string]*definition // read-only once built
+}
+
+// Go has no goroutine-local state, so a definition finds the instance being
+// built through a mark in its name.
+const markStart, markEnd = "\x00<", ">\x00"
+
+var building = struct {
+	sync.Mutex
+	marks     int
+	instances map[string]*instance
+}{instances: map[string]*instance{}}
+
+func (closure *definition) instantiate(id uint64, env parcel) (*instance, *definition, error) {
+	batch, err := env.copy()
+	if err != nil {
+		return nil, nil, err
+	}
+	inst := &instance{id: id, closure: closure, env: env, named: map[string]*definition{}}
+	building.Lock()
+	building.marks++
+	mark := strconv.Itoa(building.marks)
+	building.instances[mark] = inst
+	building.Unlock()
+	defer func() {
+		building.Lock()
+		defer building.Unlock()
+		delete(building.instances, mark)
+	}()
+	def, err := closure.build(closure.name+markStart+mark+markEnd, batch)
+	return inst, def, err
+}
+
+func splitName(name string) (plain, mark string, marked bool) {
+	before, rest, marked := strings.Cut(name, markStart)
+	mark, after, _ := strings.Cut(rest, markEnd)
+	return before + after, mark, marked
+}
+
+func plainName(name string) string {
+	plain, _, _ := splitName(name)
+	return plain
+}
+
+// defineInInstance reports whether name belongs to an instance.
+func defineInInstance(name string, def *definition) bool {
+	plain, mark, marked := splitName(name)
+	if !marked {
+		return false
+	}
+	building.Lock()
+	defer building.Unlock()
+	def.name, def.instance = plain, building.instances[mark]
+	switch {
+	case def.instance == nil:
+		def.err = unknowable(plain)
+	case def.instance.named[plain] != nil:
+		panic(definedTwice(plain))
+	default:
+		def.instance.named[plain] = def
+	}
+	return true
+}

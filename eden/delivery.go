@@ -1,0 +1,130 @@
+package eden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/trans"
+)
+
+// A letter is a message that a process has not unpacked yet. Unpacking waits
+// for the reader, because a port's handler must not block.
+type letter struct {
+	sc      *scope
+	m       node.Message
+	unwatch func() bool
+}
+
+// keep returns m as a letter, whose ports are closed if the process ends first.
+func (sc *scope) keep(m node.Message) letter {
+	l := letter{sc: sc, m: m}
+	if len(m.Ports) > 0 {
+		l.unwatch = context.AfterFunc(sc.ctx, func() { m.Drop(context.Cause(sc.ctx)) })
+	}
+	return l
+}
+
+func (l letter) drop() {
+	if l.unwatch != nil && l.unwatch() {
+		l.m.Drop(nil)
+	}
+}
+
+func (l letter) unpack(plan *codec.Plan) (batch any, err error) {
+	if l.unwatch != nil {
+		l.unwatch()
+	}
+	d, err := l.sc.open(l.m)
+	if err == nil {
+		batch, err = d.batch(plan)
+	}
+	if err != nil {
+		l.m.Drop(err)
+	}
+	return batch, err
+}
+
+// A delivery is a message being unpacked in a process.
+type delivery struct {
+	shortcut
+	sc *scope
+	m  node.Message
+}
+
+func (sc *scope) open(m node.Message) (d delivery, err error) {
+	d = delivery{sc: sc, m: m}
+	if near, ok := m.Value.(*shortcut); ok {
+		d.shortcut = *near
+	} else if len(m.Meta) > 0 {
+		d.manifest, err = trans.Unmarshal[manifest](m.Meta)
+	}
+	return d, err
+}
+
+var errManifest = errors.New("a message does not match its list of handles")
+
+func (d *delivery) batch(plan *codec.Plan) (any, error) {
+	if d.shortcut.batch != nil {
+		return d.shortcut.batch, nil
+	}
+	return plan.Decode(d.m.Data, d.adopt)
+}
+
+func (d *delivery) adopt(i int, zero handle.Handle) (handle.Handle, error) {
+	if _, ok := zero.(*definition); ok {
+		return d.definition(i)
+	}
+	port, err := d.port(i)
+	if err != nil {
+		return nil, err
+	}
+	if h, ok := zero.(leaver); ok {
+		return h.arrive(d.sc, port, d.Entries[i]), nil
+	}
+	plan, err := codec.For(zero.Carries())
+	if err != nil {
+		return nil, err
+	}
+	return zero.(flow.Mover).Import(d.sc.newInbox(port, plan)), nil
+}
+
+func (d *delivery) port(i int) (*node.Port, error) {
+	if uint(i) >= uint(len(d.Entries)) || uint(d.Entries[i].Port) >= uint(len(d.m.Ports)) {
+		return nil, errManifest
+	}
+	return d.m.Ports[d.Entries[i].Port], nil
+}
+
+// last returns the definition that travelled beside the batch.
+func (d *delivery) last() (*definition, error) { return d.definition(len(d.Entries) - 1) }
+
+func (d *delivery) definition(i int) (*definition, error) {
+	if uint(i) >= uint(len(d.Entries)) {
+		return nil, errManifest
+	}
+	if d.handles != nil {
+		return d.handles[i].(*definition), nil
+	}
+	e, named := d.Entries[i], d.sc.named
+	if e.ID != 0 {
+		port, err := d.port(i)
+		if err != nil {
+			return nil, err
+		}
+		inst, err := d.sc.obtain(e.ID, port)
+		if err != nil {
+			return nil, err
+		}
+		named = inst.named
+	}
+	if named[e.Name] == nil {
+		return nil, fmt.Errorf("PE %d does not know %q: every PE must define the same processes, whatever its host or standard input",
+			d.sc.node.Self(), e.Name)
+	}
+	return named[e.Name], nil
+}

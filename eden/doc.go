@@ -1,0 +1,39 @@
+// Package eden provides the primitives that every skeleton is written in:
+// processes, futures, reply channels, merge and remote data.
+//
+// # Processes
+//
+// A [Process] is a function that can run on any processing element (PE). Go
+// cannot send code, but every PE runs the same binary, so a process is defined
+// under a name before the runtime starts, as a flag is:
+//
+//	var square = eden.NewProcess("square", eden.Pure(func(n int) int { return n * n }))
+//
+// [Instantiate] and [Spawn] start processes and return futures at once. A value
+// that is known only during the run reaches a process as its argument, or
+// through [Closure]. What a process captures, and globals, are read-only:
+// embedded PEs share them.
+//
+// # What travels
+//
+// Arguments and results are copied (package trans says how), except for
+// handles, which move: a stream, a [Future] or a [Chan] anywhere inside a value
+// gets a channel of its own. A stream that leaves its process is evaluated
+// ahead of its reader, as far as a bounded window.
+//
+// A process that passes a stream on relays its elements. To connect two
+// processes directly, use a reply channel ([NewChan]) or remote data ([Release]).
+//
+// # Lifetimes
+//
+// Returning does not end a process. Its context lasts until its outputs and
+// fills are finished or closed, or until it is cancelled; then its unread
+// inputs and its children are closed. So once a call's results are read or
+// closed, nothing of it is left. Cancellation and deadlines reach children.
+// Context values do not.
+//
+// # Failures
+//
+// An error or a panic reaches whoever reads the process's output, as an [Error].
+// A lost PE fails all that depends on it with an error that wraps [ErrLost].
+package eden

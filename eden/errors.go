@@ -1,0 +1,48 @@
+package eden
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/goeden/goeden/internal/fault"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/trans"
+)
+
+// ErrLost is wrapped by every error that comes of losing a PE. Work that failed
+// with it may succeed elsewhere.
+var ErrLost = node.ErrLost
+
+// An Error is a failure, and the process in which it first happened.
+//
+// [errors.Is] finds the sentinels that Err wrapped. [errors.As] finds the types
+// that were passed to [trans.Register]; of other errors, the text arrives.
+type Error struct {
+	PE      int
+	Process string // empty for the code outside any process
+	Stack   string // empty unless it was a panic
+	Err     error
+}
+
+func init() { trans.Register[*Error]() }
+
+func (e *Error) Error() string {
+	if e.Process == "" {
+		return e.Err.Error()
+	}
+	return fmt.Sprintf("process %q on PE %d: %v", e.Process, e.PE, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// blame says where err happened, unless it came from another process.
+func (sc *scope) blame(err error) error {
+	if _, placed := errors.AsType[*Error](err); placed || err == nil {
+		return err
+	}
+	blamed := &Error{PE: sc.node.Self(), Process: sc.name, Err: err}
+	if p, ok := errors.AsType[*fault.Panic](err); ok {
+		blamed.Stack = p.Stack
+	}
+	return blamed
+}

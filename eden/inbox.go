@@ -1,0 +1,153 @@
+package eden
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A stream starts with firstWindow of credit. While its reader keeps running
+// dry the window doubles, up to maxWindowBytes, out of a budget for the PE.
+var firstWindow = flow.Load{Items: 4096, Bytes: 256 << 10}
+
+const (
+	maxWindowBytes = 16 << 20
+	windowBudget   = 128 << 20
+)
+
+// window returns w, less what the runtime does not allow.
+func (s *service) window(w flow.Load) flow.Load {
+	if limit := s.node.Window; limit > 0 {
+		w.Items = min(w.Items, int64(limit))
+	}
+	return w
+}
+
+var errCutShort = errors.New("a channel was closed before it was finished")
+
+// failureOf returns what a Last message means if it is not the expected end.
+func failureOf(m node.Message) error {
+	if m.Err != nil {
+		return m.Err
+	}
+	return errCutShort
+}
+
+// An inbox is the reading end of a stream from another process.
+type inbox struct {
+	sc    *scope
+	port  *node.Port
+	plan  *codec.Plan
+	ready flow.Signal
+
+	// The reader's own.
+	window, owed flow.Load
+	starved      bool
+
+	mu       sync.Mutex
+	letters  []letter
+	ended    bool
+	err      error
+	onFail   func(error)
+	borrowed int64 // from the budget
+}
+
+func (sc *scope) newInbox(port *node.Port, plan *codec.Plan) *inbox {
+	in := &inbox{sc: sc, port: port, plan: plan, ready: flow.NewSignal(), window: sc.window(firstWindow)}
+	sc.own(port, in.handle)
+	return in
+}
+
+func (in *inbox) handle(m node.Message) {
+	in.mu.Lock()
+	defer in.ready.Raise()
+	defer in.mu.Unlock()
+	switch {
+	case in.ended:
+		m.Drop(nil)
+	case !m.Last:
+		in.letters = append(in.letters, in.sc.keep(m))
+	case m.Op == opEnd:
+		in.end(nil)
+	default:
+		if in.end(failureOf(m)); in.onFail != nil {
+			in.onFail(in.err)
+		}
+	}
+}
+
+// end needs in.mu.
+func (in *inbox) end(err error) {
+	in.ended, in.err = true, err
+	in.sc.borrowed.Add(-in.borrowed)
+	in.borrowed = 0
+}
+
+func (in *inbox) OnFail(fail func(error)) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.onFail = fail; in.err != nil {
+		fail(in.err)
+	}
+}
+
+func (in *inbox) Pull(ctx context.Context) (any, error) {
+	for {
+		in.mu.Lock()
+		if len(in.letters) > 0 {
+			l := in.letters[0]
+			in.letters[0], in.letters = letter{}, in.letters[1:]
+			credit := in.credit(flow.Load{Items: l.m.A, Bytes: l.m.B})
+			in.mu.Unlock()
+			if credit.Items > 0 {
+				in.port.Send(node.Message{Op: opCredit, A: credit.Items, B: credit.Bytes})
+			}
+			return l.unpack(in.plan)
+		}
+		ended, err := in.ended, in.err
+		in.mu.Unlock()
+		if ended {
+			return nil, err
+		}
+		in.starved = true
+		if err := flow.Wait(ctx, flow.ForInput, in.ready); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// credit returns what to give back now that taken is read: nothing, until half
+// the window is owed. A blocked producer is always owed more. It needs in.mu.
+func (in *inbox) credit(taken flow.Load) (credit flow.Load) {
+	in.owed = in.owed.Plus(taken)
+	if in.ended || 2*in.owed.Items < in.window.Items && 2*in.owed.Bytes < in.window.Bytes {
+		return flow.Load{}
+	}
+	credit, in.owed = in.owed, flow.Load{}
+	if extra := in.window.Bytes; in.starved && extra < maxWindowBytes && in.sc.node.Window == 0 {
+		if in.sc.borrowed.Add(extra) <= windowBudget {
+			in.borrowed += extra
+			credit, in.window = credit.Plus(in.window), in.window.Plus(in.window)
+		} else {
+			in.sc.borrowed.Add(-extra)
+		}
+	}
+	in.starved = false
+	return credit
+}
+
+func (in *inbox) Release() {
+	in.mu.Lock()
+	letters := in.letters
+	in.letters = nil
+	in.end(flow.ErrTaken)
+	in.mu.Unlock()
+	in.port.Close(nil)
+	for _, l := range letters {
+		l.drop()
+	}
+}

@@ -1,0 +1,174 @@
+package eden
+
+import (
+	"context"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/fault"
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/trans"
+)
+
+// A manifest describes the handles in a message. Each that moves has a port of its own.
+type manifest struct {
+	Entries []entry
+	Order   *order // of a spawn
+}
+
+type entry struct {
+	Port int    // an index into the message's ports
+	Name string // of a definition
+	ID   uint64 // of a closure instance, or of a reply name
+	Home int    // the PE that made a reply name
+	Hops int64  // how often a reply name has moved
+}
+
+// A shortcut is a message's contents between PEs that share memory.
+type shortcut struct {
+	manifest
+	batch   any
+	handles []handle.Handle
+}
+
+// An outlet sends values out of a process, and feeds the handles inside them.
+type outlet struct {
+	*service
+	sc   *scope
+	ctx  context.Context // what streams and futures are evaluated under
+	hold func(delta int) // keeps the process alive while they are; may be nil
+}
+
+// A leaver is a handle of this package that moves.
+type leaver interface {
+	// leave gives the handle up. Start is called once port has been sent.
+	leave(o outlet, port *node.Port, e *entry) (start func(), err error)
+	// arrive makes the handle at the far end. It works on a nil pointer.
+	arrive(sc *scope, port *node.Port, e entry) handle.Handle
+}
+
+// send completes m with a parcel, and passes it to post. If it fails, nothing
+// was posted, and the parcel's handles are closed.
+func (o outlet) send(peer int, p parcel, order *order, m node.Message, post func(node.Message)) (err error) {
+	near, own := o.node.SharesMemory(peer), len(m.Ports)
+	var starts []func()
+	defer func() {
+		if err != nil {
+			node.Message{Ports: m.Ports[own:]}.Drop(err)
+			p.discard()
+		}
+		for _, start := range starts {
+			start()
+		}
+	}()
+	if !near {
+		if p, err = p.encoded(); err != nil {
+			return err
+		}
+	}
+	list := manifest{Entries: make([]entry, len(p.handles)), Order: order}
+	for i, h := range p.handles {
+		e := &list.Entries[i]
+		open := func() *node.Port {
+			e.Port, m.Ports = len(m.Ports), append(m.Ports, o.node.Open(peer))
+			return m.Ports[e.Port]
+		}
+		start, err := o.export(h, e, near, open)
+		if err != nil {
+			return err
+		}
+		if start != nil {
+			starts = append(starts, start)
+		}
+	}
+	m.Data = p.data
+	if near {
+		if m.Value = (&shortcut{list, p.value, p.handles}); p.value != nil {
+			m.ValueBytes = p.bytes
+		}
+	} else if len(p.handles) > 0 {
+		if m.Meta, err = trans.Marshal(list); err != nil {
+			return err
+		}
+	}
+	post(m)
+	return nil
+}
+
+func (o outlet) export(h handle.Handle, e *entry, near bool, open func() *node.Port) (start func(), err error) {
+	switch h := h.(type) {
+	case *definition:
+		if err := o.check(h); err != nil {
+			return nil, err
+		}
+		if e.Name = h.name; h.instance != nil && !near {
+			e.ID = h.instance.id
+			o.offer(h.instance, open())
+		}
+		return nil, nil
+	case leaver:
+		return h.leave(o, open(), e)
+	}
+	plan, err := codec.For(h.Carries())
+	if err != nil {
+		return nil, err
+	}
+	stream, err := h.(flow.Mover).Export()
+	if err != nil {
+		return nil, err
+	}
+	port := open()
+	return o.feeder(port, func() error { return o.pump(stream, plan, port) }), nil
+}
+
+// feeder returns a function that runs feed in the background, and closes port
+// with its error. The process is held from now on, because the message that
+// carries the port may be the one that ends its last hold.
+func (o outlet) feeder(port *node.Port, feed func() error) (start func()) {
+	if o.hold != nil {
+		o.hold(+1)
+	}
+	return func() {
+		o.node.Fork(func() {
+			fault.Guard(feed, func(err error) {
+				port.Close(o.sc.blame(err))
+				if o.hold != nil {
+					o.sc.note(err)
+					o.hold(-1)
+				}
+			})
+		})
+	}
+}
+
+// pump sends a stream in batches of whatever is ready, as the reader's credit allows.
+func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) error {
+	defer stream.Close()
+	closed := make(chan struct{})
+	port.Handle(func(m node.Message) {
+		if m.Last {
+			close(closed)
+		} else {
+			stream.Grant(flow.Load{Items: m.A, Bytes: m.B})
+		}
+	})
+	stream.Start(o.ctx, o.window(firstWindow))
+	for {
+		batch, load, err := stream.Take(closed)
+		if batch == nil {
+			if err == nil {
+				port.Send(node.Message{Op: opEnd, Last: true}) // ignored if the reader has left
+			}
+			return err
+		}
+		p, err := pack(plan, batch, load.Bytes)
+		if err != nil {
+			stream.Discard(batch)
+			return err
+		}
+		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes}, port.Send); err != nil {
+			return err
+		}
+	}
+}

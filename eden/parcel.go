@@ -1,0 +1,92 @@
+package eden
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// A parcel is a snapshot of a batch: a slice of values of one type. Mutable
+// values are encoded even for a receiver in this OS process, so that what
+// arrives, and what is refused, never depends on placement.
+type parcel struct {
+	plan    *codec.Plan
+	value   any   // the batch itself, if it is immutable
+	bytes   int64 // roughly its size
+	data    []byte
+	handles []handle.Handle
+}
+
+func planOf[T any]() (*codec.Plan, error) { return codec.For(reflect.TypeFor[T]()) }
+
+func pack(plan *codec.Plan, batch any, bytes int64) (parcel, error) {
+	p := parcel{plan: plan, value: batch, bytes: bytes}
+	if plan.Immutable() && bytes < codec.MaxSize/4 {
+		return p, nil
+	}
+	return p.encoded()
+}
+
+func (p parcel) encoded() (_ parcel, err error) {
+	if p.value != nil {
+		room := make([]byte, 0, 64+min(p.bytes, 4<<20))
+		var handles []handle.Handle
+		p.data, handles, err = p.plan.Append(room, p.value)
+		p.value, p.handles = nil, append(handles, p.handles...)
+	}
+	return p, err
+}
+
+// snapshot packs one value. If that fails, it closes the handles inside.
+func snapshot[T any](value T) (p parcel, err error) {
+	batch := []T{value}
+	plan, err := planOf[T]()
+	if err == nil {
+		bytes := int(reflect.TypeFor[T]().Size())
+		if plan.Immutable() {
+			if referenced := shape.Referenced[T](); referenced != nil {
+				bytes += referenced(&batch[0])
+			}
+		}
+		p, err = pack(plan, batch, int64(bytes))
+	}
+	if err != nil {
+		shape.Discard(batch)
+	}
+	return p, err
+}
+
+// only returns the value in a batch of one.
+func only[T any](batch any) (value T, err error) {
+	values, _ := batch.([]T)
+	if len(values) != 1 {
+		return value, fmt.Errorf("one %v was expected, and %T arrived: do all PEs define the same processes?", reflect.TypeFor[T](), batch)
+	}
+	return values[0], nil
+}
+
+// with adds a definition that travels beside the batch, as its last handle.
+func (p parcel) with(def *definition) parcel {
+	p.handles = append(slices.Clip(p.handles), def)
+	return p
+}
+
+// copy unpacks a parcel that holds no moving handles.
+func (p parcel) copy() (any, error) {
+	if p.value != nil {
+		return p.value, nil
+	}
+	return p.plan.Decode(p.data, func(i int, _ handle.Handle) (handle.Handle, error) { return p.handles[i], nil })
+}
+
+func (p parcel) moves() bool { return slices.ContainsFunc(p.handles, handle.Handle.Moves) }
+
+func (p parcel) discard() {
+	for _, h := range p.handles {
+		h.Discard()
+	}
+}

@@ -1,0 +1,117 @@
+package eden
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/streams"
+)
+
+// SelfPE returns the number of the PE that the caller runs on.
+func SelfPE(ctx context.Context) int {
+	sc, err := scopeOf(ctx)
+	if err != nil {
+		return 0
+	}
+	return sc.node.Self()
+}
+
+// PEs returns the live PEs that are open to the caller, in order. Numbers get
+// gaps when PEs are lost, so take one snapshot and index it by position. In a
+// context with no runtime it returns PE 0 alone, and Spawn reports the error.
+func PEs(ctx context.Context) []int {
+	sc, err := scopeOf(ctx)
+	if err != nil {
+		return []int{0}
+	}
+	return slices.DeleteFunc(slices.Clone(sc.node.Live()), func(pe int) bool { return !isOpen(ctx, pe) })
+}
+
+// NumPE returns the length of [PEs].
+func NumPE(ctx context.Context) int { return len(PEs(ctx)) }
+
+type withinKey struct{}
+
+func isOpen(ctx context.Context, pe int) bool {
+	open, narrowed := ctx.Value(withinKey{}).([]int)
+	_, found := slices.BinarySearch(open, pe)
+	return found || !narrowed
+}
+
+// Within narrows the PEs that are open to the processes started under the
+// context that it returns, and to their descendants. It cannot widen them.
+func Within(ctx context.Context, pes ...int) context.Context {
+	open := slices.DeleteFunc(append([]int{}, pes...), func(pe int) bool { return !isOpen(ctx, pe) })
+	slices.Sort(open)
+	return context.WithValue(ctx, withinKey{}, open)
+}
+
+// A Placement says where [Spawn] puts processes. The zero Placement is round-robin.
+type Placement struct{ pes []int }
+
+// On places the first process on the first of pes, and so on, around again if need be.
+func On(pes ...int) Placement { return Placement{slices.Clone(pes)} }
+
+// placer returns the PE for each of n processes. Of several placements, the last counts.
+func placer(ctx context.Context, n int, placements []Placement) (func(i int) int, error) {
+	sc, err := scopeOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open := PEs(ctx)
+	if len(placements) > 0 && len(placements[len(placements)-1].pes) > 0 {
+		pes := placements[len(placements)-1].pes
+		for _, pe := range pes {
+			// A lost PE is no mistake of the caller's, and fails only its own processes.
+			if _, found := slices.BinarySearch(open, pe); !found && sc.node.Lost(pe) == nil {
+				return nil, fmt.Errorf("cannot place a process on PE %d: the PEs open to the caller are %v", pe, open)
+			}
+		}
+		return func(i int) int { return pes[i%len(pes)] }, nil
+	}
+	if len(open) == 0 {
+		within, _ := ctx.Value(withinKey{}).([]int)
+		for _, pe := range within {
+			if lost := sc.node.Lost(pe); lost != nil {
+				return nil, fmt.Errorf("no PE is left among %v: %w", within, lost)
+			}
+		}
+		return nil, fmt.Errorf("eden.Within left no PE open, of %v", sc.node.Live())
+	}
+	next, _ := slices.BinarySearch(open, sc.node.Self()+1)
+	first := int64(next) + sc.turn.Add(int64(n)) - int64(n)
+	return func(i int) int { return open[(first+int64(i))%int64(len(open))] }, nil
+}
+
+// A Change is a PE that joined the job, or was lost.
+type Change struct {
+	PE   int
+	Lost error // nil for a join; otherwise it wraps ErrLost
+}
+
+// Membership returns the endless stream of changes to the PEs that are open to
+// the caller. It starts from the beginning of the job, so none is missed.
+func Membership(ctx context.Context) streams.Stream[Change] {
+	sc, err := scopeOf(ctx)
+	if err != nil {
+		return streams.Fail[Change](err)
+	}
+	return streams.Filter(streams.New(func(ctx context.Context, yield func(Change) bool) error {
+		for seen := 0; ; {
+			changes, more, err := sc.node.Changes(seen)
+			for _, change := range changes {
+				if seen++; !yield(Change(change)) {
+					return nil
+				}
+			}
+			if err == nil {
+				err = flow.Wait(ctx, flow.ForOutside, more)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}), func(c Change) bool { return isOpen(ctx, c.PE) })
+}

@@ -1,0 +1,98 @@
+package eden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"sync"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A definition is a process or a closure, as it is known on every PE.
+type definition struct {
+	name     string
+	instance *instance // the closure instance that it is part of, if any
+	err      error     // why it cannot be used
+
+	input    *codec.Plan
+	run      func(ctx context.Context, batch any) (parcel, error) // of a process
+	handsOut bool                                                 // its argument or result can hold a Remote
+	build    func(name string, batch any) (*definition, error)    // of a closure
+
+	callers    [16]uintptr
+	generation int64
+}
+
+func (*definition) Moves() bool           { return false }
+func (*definition) Carries() reflect.Type { return nil }
+func (*definition) Discard()              {}
+
+var registry = struct {
+	sync.Mutex
+	named map[string]*definition
+}{named: map[string]*definition{}}
+
+const definitionRule = "define it before the runtime starts (at package level, or in main before rts.Main), " +
+	"or inside eden.Closure under a name made from the one that the closure is given"
+
+func mustTravel[T any](name, role string) *codec.Plan {
+	plan, err := planOf[T]()
+	if err != nil {
+		panic(fmt.Sprintf("eden: the %s of %q cannot travel: %v", role, plainName(name), err))
+	}
+	return plan
+}
+
+func define(name string, def *definition) {
+	if defineInInstance(name, def) {
+		return
+	}
+	def.name, def.generation = name, node.Generation.Load()
+	runtime.Callers(3, def.callers[:])
+	registry.Lock()
+	defer registry.Unlock()
+	// The same code may define a name again for a later runtime, as a test does
+	// that is run twice. The earlier definition is then refused if it is used.
+	if old := registry.named[name]; old != nil && (old.generation == def.generation || old.callers != def.callers) {
+		panic(definedTwice(name))
+	}
+	registry.named[name] = def
+}
+
+func definedTwice(name string) string {
+	return fmt.Sprintf("eden: the name %q is defined twice: give each process its own name, "+
+		"and use eden.Closure for processes that differ by a value", name)
+}
+
+// definitions returns what a runtime that starts now can run.
+func definitions() map[string]*definition {
+	registry.Lock()
+	defer registry.Unlock()
+	return maps.Clone(registry.named)
+}
+
+// check returns an error unless every PE of this runtime knows def.
+func (s *service) check(def *definition) error {
+	switch {
+	case def == nil:
+		return errors.New("the Process is zero: make it with eden.NewProcess")
+	case def.err != nil:
+		return def.err
+	case def.instance != nil:
+		return s.check(def.instance.closure)
+	case s.named[def.name] == def:
+		return nil
+	case s.named[def.name] != nil:
+		return errors.New(definedTwice(def.name))
+	}
+	return unknowable(def.name)
+}
+
+func unknowable(name string) error {
+	return fmt.Errorf("%q was defined too late for other PEs to know it: %s", name, definitionRule)
+}

@@ -1,0 +1,182 @@
+package eden
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/goeden/goeden/internal/fault"
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/shape"
+)
+
+// Spawn starts one process for each input, and returns their results at once.
+// It takes a snapshot of the inputs' plain data, and moves their handles.
+//
+// The processes go round-robin over [PEs], starting after the caller's, unless
+// [On] places them. They are cancelled when ctx ends. A process that cannot be
+// started has a future that fails.
+func Spawn[A, B any](ctx context.Context, p Process[A, B], inputs []A, placement ...Placement) []Future[B] {
+	results := make([]Future[B], len(inputs))
+	place, err := placer(ctx, len(inputs), placement)
+	for i, in := range inputs {
+		if err != nil {
+			results[i] = refuse[B](in, err)
+		} else {
+			results[i] = start(ctx, p, in, place(i))
+		}
+	}
+	return results
+}
+
+// Instantiate is [Spawn] for one process.
+func Instantiate[A, B any](ctx context.Context, p Process[A, B], in A, placement ...Placement) Future[B] {
+	return Spawn(ctx, p, []A{in}, placement...)[0]
+}
+
+func refuse[B, A any](in A, err error) Future[B] {
+	shape.Discard([]A{in})
+	return failedFuture[B](err)
+}
+
+// An order is what a child learns from its parent, beside its argument.
+type order struct {
+	Call     callName
+	Pinnable bool
+	Timeout  time.Duration // not a time, since clocks differ; 0 for none
+	Within   []int         // nil for all PEs
+}
+
+// start sends a process to pe with two ports: one for the result, and a
+// lifeline that stays open as long as the child runs.
+func start[A, B any](ctx context.Context, p Process[A, B], in A, pe int) Future[B] {
+	sc, err := liveScope(ctx)
+	if err == nil {
+		err = sc.check(p.def)
+	}
+	if err != nil {
+		return refuse[B](in, err)
+	}
+	unsent := func(err error) error { return fmt.Errorf("the argument of %q cannot be sent: %w", p.def.name, err) }
+	argument, err := snapshot(in)
+	if err != nil {
+		return failedFuture[B](unsent(err))
+	}
+
+	terms, endCall := sc.order(ctx, p.def)
+	lifeline, result := sc.node.Open(pe), sc.node.Open(pe)
+	o, m := outlet{service: sc.service, sc: sc, ctx: ctx}, node.Message{Op: opSpawn, Ports: []*node.Port{lifeline, result}}
+	if err := o.send(pe, argument.with(p.def), terms, m, func(m node.Message) { sc.node.Post(pe, m) }); err != nil {
+		lifeline.Close(unsent(err))
+	}
+	sc.parent(ctx, lifeline, result, endCall)
+	return Future[B]{receive[B](sc, result)}
+}
+
+func (sc *scope) order(ctx context.Context, def *definition) (_ *order, endCall func()) {
+	terms, endCall := &order{Pinnable: true}, func() {}
+	terms.Within, _ = ctx.Value(withinKey{}).([]int)
+	if deadline, ok := ctx.Deadline(); ok {
+		terms.Timeout = max(1, time.Until(deadline))
+	}
+	if sc.lifeline != nil || def.handsOut {
+		terms.Call = sc.call()
+		return terms, endCall
+	}
+	// An outermost call. No Remote can leave it, so they all end with it.
+	life, end := context.WithCancel(context.Background())
+	terms.Call, terms.Pinnable = sc.beginCall(life), false
+	return terms, func() {
+		sc.calls.remove(terms.Call.ID)
+		end()
+	}
+}
+
+// parent handles the parent's end of a lifeline.
+func (sc *scope) parent(ctx context.Context, lifeline, result *node.Port, ended func()) {
+	unfollow, pinned := flow.Follow(ctx, lifeline.Close), false
+	lifeline.Handle(func(m node.Message) {
+		if pin := m.Op == opPin && m.A > 0; pin && !pinned {
+			pinned = true
+			sc.pin(+1)
+		} else if !pin && pinned {
+			pinned = false
+			sc.pin(-1)
+		}
+		if m.Last {
+			result.Close(m.Err) // for a child that is cancelled, and does not answer
+			unfollow()
+			ended()
+		}
+	})
+}
+
+// serve runs a child.
+func (s *service) serve(from int, m node.Message) {
+	lifeline, result := m.Ports[0], m.Ports[1]
+	sc := &scope{service: s, id: s.ids.Add(1), lifeline: lifeline}
+	d, err := sc.open(m)
+	if err != nil || d.Order == nil || len(d.Entries) == 0 {
+		m.Drop(errManifest)
+		return
+	}
+	sc.name = d.Entries[len(d.Entries)-1].Name
+	sc.begin(d.Order, result, from)
+
+	fault.Guard(func() error {
+		def, err := d.last()
+		if err != nil {
+			return err
+		}
+		argument, err := d.batch(def.input)
+		if err != nil {
+			return err
+		}
+		m.Ports = nil // they have owners now
+		out, err := def.run(sc.ctx, argument)
+		if err != nil {
+			return err
+		}
+		return sc.outputs(sc.ctx).send(from, out, nil, node.Message{Op: opData, Last: true}, result.Send)
+	}, func(err error) {
+		if err = sc.blame(err); err != nil {
+			sc.cancel(err)
+			result.Close(err)
+			m.Drop(err)
+		}
+	})
+}
+
+// begin gives a child its context, which lasts while the result is awaited or
+// anything else holds it.
+func (sc *scope) begin(terms *order, result *node.Port, parent int) {
+	ctx, release := sc.attach(context.Background()), func() {}
+	if terms.Within != nil {
+		ctx = context.WithValue(ctx, withinKey{}, terms.Within)
+	}
+	if terms.Timeout > 0 {
+		ctx, release = context.WithTimeout(ctx, terms.Timeout)
+	}
+	sc.ctx, sc.cancel = context.WithCancelCause(ctx)
+	sc.call, sc.pinnable = func() callName { return terms.Call }, terms.Pinnable
+	sc.emit(node.Event{Kind: node.ProcessStarted, Name: sc.name, Peer: parent})
+
+	sc.hold(+1)
+	sc.lifeline.Handle(func(m node.Message) {
+		if m.Last {
+			sc.cancel(m.Err)
+		}
+	})
+	result.Handle(func(m node.Message) {
+		if m.Last {
+			sc.hold(-1)
+		}
+	})
+	context.AfterFunc(sc.ctx, func() {
+		release()
+		sc.emit(node.Event{Kind: node.ProcessEnded, Name: sc.name})
+		result.Close(sc.blame(context.Cause(sc.ctx)))
+		sc.lifeline.Close(nil)
+	})
+}
