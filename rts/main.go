@@ -48,7 +48,13 @@ func run(program func(context.Context) error) (status int, err error) {
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(signals)
+	defer func() {
+		// A failure is followed by an exit, which a repeat of the signal must not
+		// forestall: Ctrl-C comes from the terminal, and again from a launcher.
+		if err == nil {
+			signal.Stop(signals)
+		}
+	}()
 	go func() {
 		select {
 		case s := <-signals:

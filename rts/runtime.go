@@ -12,9 +12,6 @@ import (
 	"github.com/goeden/goeden/internal/launch"
 )
 
-// maxPEs is the most PEs that one machine may be asked for.
-const maxPEs = 1024
-
 // Config chooses a runtime. A field left at zero is taken from the environment.
 type Config struct {
 	// PEs is the number of PEs, at most 1,024. The default is EDEN_PES, which
@@ -47,11 +44,11 @@ func (c *Config) complete() (err error) {
 			return err
 		}
 	}
-	c.PEs = cmp.Or(c.PEs, min(runtime.GOMAXPROCS(0), maxPEs))
+	c.PEs = cmp.Or(c.PEs, min(runtime.GOMAXPROCS(0), launch.MaxPEs))
 	c.LostAfter = cmp.Or(c.LostAfter, launch.DefaultLostAfter)
 	switch {
-	case c.PEs < 1 || c.PEs > maxPEs:
-		return fmt.Errorf("%d PEs were asked for: one machine runs from 1 to %d", c.PEs, maxPEs)
+	case c.PEs < 1 || c.PEs > launch.MaxPEs:
+		return fmt.Errorf("%d PEs were asked for: one machine runs from 1 to %d", c.PEs, launch.MaxPEs)
 	case c.Window < 0:
 		return fmt.Errorf("the window is %d elements: it cannot be negative", c.Window)
 	case c.LostAfter < 100*time.Millisecond:

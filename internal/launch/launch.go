@@ -24,6 +24,9 @@ type Config struct {
 	Stdout, Stderr io.Writer
 }
 
+// MaxPEs is the most PEs that may be live at once on one machine.
+const MaxPEs = 1024
+
 // DefaultLostAfter is how long a PE may be silent unless a job says otherwise.
 const DefaultLostAfter = 8 * time.Second
 

@@ -1,0 +1,93 @@
+// Goeden starts programs that are written with the goeden library.
+//
+// Usage:
+//
+//	goeden run [-n N] PROGRAM [ARGS...]
+//
+// It runs PROGRAM on N PEs, each an OS process. "goeden help run" has the details.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+)
+
+// A command is a subcommand. Each has a file of its own.
+type command struct {
+	name, summary, help string
+	// run returns the exit status, unless it fails itself.
+	run func(args []string) (status int, err error)
+}
+
+var commands = []command{runCommand}
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func main() {
+	if len(os.Args) == 3 && os.Args[1] == janitorCommand {
+		sweep(os.Args[2], os.Stdin)
+		return
+	}
+	os.Exit(dispatch(os.Args[1:]))
+}
+
+func dispatch(args []string) (status int) {
+	if len(args) == 0 {
+		overview(os.Stderr)
+		return 2
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		if len(args) == 1 {
+			overview(os.Stdout)
+			return 0
+		}
+		args = []string{args[1], "--help"}
+	}
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
+	if i < 0 {
+		fmt.Fprintf(os.Stderr, "goeden: there is no command %q\n\n", args[0])
+		overview(os.Stderr)
+		return 2
+	}
+	c := commands[i]
+	status, err := c.run(args[1:])
+	switch {
+	case err == nil:
+		return status
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(c.help)
+		return 0
+	case errors.As(err, new(usageError)):
+		fmt.Fprintf(os.Stderr, "goeden %s: %v\nSee \"goeden help %[1]s\".\n", c.name, err)
+		return 2
+	}
+	fmt.Fprintf(os.Stderr, "goeden %s: %v\n", c.name, err)
+	if s, ok := errors.AsType[signalled](err); ok {
+		return s.status()
+	}
+	return 1
+}
+
+func overview(w io.Writer) {
+	fmt.Fprint(w, "Usage: goeden COMMAND [ARGS...]\n\nCommands:\n")
+	for _, c := range commands {
+		fmt.Fprintf(w, "  %-6s %s\n", c.name, c.summary)
+	}
+	fmt.Fprint(w, "\nSee \"goeden help COMMAND\" for more.\n")
+}
+
+// parse leaves the reporting of a mistake, and of a request for help, to dispatch.
+func parse(flags *flag.FlagSet, args []string) error {
+	flags.SetOutput(io.Discard)
+	if err := flags.Parse(args); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
