@@ -1,0 +1,73 @@
+package skeletons
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+// AllToAll starts one node for each of n inputs, and lets every node send one
+// message straight to every node, itself included.
+//
+// On node self, scatter makes the n messages, by receiver. Gather then gets
+// the node's input again and the n messages for it, by sender. A message may be
+// a stream, so the exchange can be as long as need be.
+func AllToAll[A, M, B any](
+	name string,
+	scatter func(ctx context.Context, in A, self, n int) ([]M, error),
+	gather func(ctx context.Context, in A, self int, messages []M) (B, error),
+) eden.Process[[]A, []B] {
+	net := newNetwork(name, func(ctx context.Context, in A, p ports[M]) (none B, err error) {
+		messages, err := scatter(ctx, in, p.self, p.nodes)
+		if err != nil {
+			return none, err
+		}
+		if len(messages) != p.nodes {
+			return none, fmt.Errorf("scatter made %d messages for %d nodes", len(messages), p.nodes)
+		}
+		if err := p.send(ctx, messages); err != nil {
+			return none, err
+		}
+		if messages, err = p.receive(ctx); err != nil {
+			return none, err
+		}
+		return gather(ctx, in, p.self, messages)
+	})
+	return eden.NewProcess(name, func(ctx context.Context, ins []A) ([]B, error) {
+		return net.run(ctx, ins, len(ins), streams.Transpose)
+	})
+}
+
+// AllGather is [AllToAll] where a node sends the same message to all. The
+// message is copied for each, so it cannot hold a stream, future or reply name.
+func AllGather[A, M, B any](
+	name string,
+	share func(ctx context.Context, in A) (M, error),
+	gather func(ctx context.Context, in A, self int, all []M) (B, error),
+) eden.Process[[]A, []B] {
+	return AllToAll(name, func(ctx context.Context, in A, _, n int) ([]M, error) {
+		message, err := share(ctx, in)
+		return slices.Repeat([]M{message}, n), err
+	}, gather)
+}
+
+// AllReduce is [AllGather] where each node gets the messages combined by op.
+// All combine them in node order, so they agree to the last bit, and op need
+// only be associative. It may update its first argument in place.
+func AllReduce[A, M, B any](
+	name string,
+	share func(ctx context.Context, in A) (M, error),
+	op func(M, M) M,
+	use func(ctx context.Context, in A, total M) (B, error),
+) eden.Process[[]A, []B] {
+	return AllGather(name, share, func(ctx context.Context, in A, _ int, all []M) (B, error) {
+		total := all[0]
+		for _, message := range all[1:] {
+			total = op(total, message)
+		}
+		return use(ctx, in, total)
+	})
+}

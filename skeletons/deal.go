@@ -1,0 +1,72 @@
+package skeletons
+
+import (
+	"context"
+	"errors"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+// A Hand is one worker's claim on the tasks of [Deal]. The zero Hand is empty.
+type Hand[A any] struct {
+	dealt   bool
+	batches streams.Stream[batch[A]]
+	reports eden.Chan[streams.Stream[report[A, struct{}]]]
+}
+
+// Deal is a [Workpool]'s master, for a skeleton with workers of its own. It is
+// like [streams.Unshuffle], except that each task goes to whichever hand is
+// ready for it. Send each hand to a process, which reads [Hand.Tasks].
+func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] {
+	batches, desks := pipes[batch[A]](n)
+	names, replies := newChans[streams.Stream[report[A, struct{}]]](ctx, n)
+	hands, reports := make([]Hand[A], n), make([]streams.Stream[report[A, struct{}]], n)
+	for i := range hands {
+		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, flatten(eden.Results(replies[i:i+1]))
+	}
+	master := dispatch(tasks, desks, reports, settings{asFinished: true})
+	eden.Async(ctx, func(ctx context.Context) (struct{}, error) {
+		err := streams.ForEach(ctx, master, func(struct{}) error { return nil })
+		closeAll(desks, err)
+		return struct{}{}, nil
+	})
+	return hands
+}
+
+// Tasks returns the hand's tasks. It asks for more at the pace at which they are
+// read, so read them where the work is done. If the reader stops early, the
+// tasks that it was dealt are dropped.
+func (h Hand[A]) Tasks() streams.Stream[A] {
+	if !h.dealt {
+		return streams.Of[A]()
+	}
+	stopped := errors.New("the reader has stopped")
+	return streams.New(func(ctx context.Context, yield func(A) bool) error {
+		reports, w := streams.Pipe[report[A, struct{}]]()
+		defer w.Close(nil)
+		if err := eden.Fill(ctx, h.reports, reports); err != nil {
+			return err
+		}
+		err := streams.ForEach(ctx, h.batches, func(b batch[A]) error {
+			r, err := work(ctx, b, func(_ context.Context, task A, _ func(A)) (_ struct{}, err error) {
+				if !yield(task) {
+					err = stopped
+				}
+				return struct{}{}, err
+			})
+			if r.results = nil; err == nil {
+				w.Send(r)
+			}
+			return err
+		})
+		if errors.Is(err, stopped) {
+			return nil
+		}
+		return err
+	})
+}
+
+func flatten[T any](ins streams.Stream[streams.Stream[T]]) streams.Stream[T] {
+	return streams.FlatMap(ins, func(in streams.Stream[T]) streams.Stream[T] { return in })
+}

@@ -1,0 +1,37 @@
+// Package skeletons provides ready-made parallel patterns. Each is an ordinary
+// generic function written in the primitives of package eden, so reading one
+// shows how to write your own.
+//
+// A skeleton defines processes under the name that it is given, so call it where
+// a process may be defined: at package level, in main before rts.Main, or inside
+// an [eden.Closure]. It returns a process, whose Run method has the shape of a
+// worker function. So any skeleton can be the worker of any other.
+//
+// # Choosing
+//
+// To apply a function to many inputs: [ParMap] for a few large ones, [Farm] for
+// a stream of even cost, [Workpool] when the cost is uneven or unknown, and
+// [GrowingWorkpool] when tasks create tasks.
+//
+// To combine values: [MapFold], [Reduce] and [Scan]. To group by key, see
+// package mapreduce.
+//
+// For stages and trees: [Pipeline] and [DivideAndConquer].
+//
+// For nodes that talk to each other directly: [Ring], [Torus], [AllToAll],
+// [AllGather] and [AllReduce].
+//
+// For rounds over data that stays in place: [Iterate] and [Stencil].
+//
+// # Laws
+//
+// Each skeleton states what its functions must obey. Where they do, the result
+// is that of the sequential program, wherever the processes run. Floats agree up
+// to rounding. All functions may run on any PE, and concurrently, so they must
+// not change what they capture.
+//
+// # Failures
+//
+// An error, a panic or a lost PE ends the whole skeleton promptly, and reaches
+// its caller. For skeletons that survive lost PEs, see package elastic.
+package skeletons

@@ -1,0 +1,56 @@
+package skeletons
+
+import (
+	"context"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+// An Iteration is the input of [Iterate]: one part of the data for each worker,
+// and the first state.
+type Iteration[D, S any] struct {
+	Parts []D
+	State S
+}
+
+// Iterate runs rounds over data that travels only once. In each round every
+// worker applies step to its part and the current state. Then next gets the
+// state and the workers' results, in order, and returns the following state and
+// whether to go on. The result is the last state.
+//
+// Step may update its part in place, and must not change the state.
+func Iterate[D, S, R any](
+	name string,
+	step func(ctx context.Context, part D, state S) (R, error),
+	next func(ctx context.Context, state S, results []R) (_ S, again bool, _ error),
+) eden.Process[Iteration[D, S], S] {
+	type job struct {
+		part   D
+		states streams.Stream[S]
+	}
+	worker := eden.NewProcess(name+"/worker", func(_ context.Context, j job) (streams.Stream[R], error) {
+		return streams.Map(j.states, func(ctx context.Context, state S) (R, error) { return step(ctx, j.part, state) }), nil
+	})
+	return eden.NewProcess(name, func(ctx context.Context, it Iteration[D, S]) (state S, err error) {
+		states, writers := pipes[S](len(it.Parts))
+		jobs := make([]job, len(it.Parts))
+		for i, part := range it.Parts {
+			jobs[i] = job{part, states[i]}
+		}
+		outputs, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, worker, jobs)))
+		round, stop := streams.Pull(ctx, streams.Chunk(streams.Shuffle(outputs), max(1, len(jobs))))
+		defer stop()
+		state = it.State
+		for again := true; again && err == nil; {
+			for _, w := range writers {
+				w.Send(state)
+			}
+			var results []R
+			if results, _, err = round(); err == nil {
+				state, again, err = next(ctx, state, results)
+			}
+		}
+		return state, err
+	})
+}

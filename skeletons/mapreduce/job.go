@@ -1,0 +1,190 @@
+package mapreduce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/bits"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+// A Pair is a key and a value.
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// A Map emits the pairs of one input. It may call emit until it returns, from
+// one goroutine at a time, and must not change what it has emitted.
+type Map[In, K, V any] = func(ctx context.Context, in In, emit func(K, V)) error
+
+// A Reduce makes one result, or none, from values that share a key. It can read
+// them once, before it returns, and need not read them all.
+type Reduce[K, V, R any] = func(ctx context.Context, key K, values iter.Seq[V]) (result R, ok bool, err error)
+
+// A Job turns inputs into pairs of K and W, and the groups of those into results.
+type Job[In any, K comparable, W, Out any] struct {
+	keys      trans.Keys[K]
+	mapper    func(ctx context.Context, in streams.Stream[In], memory int, out func(K, W) error) error
+	specified func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, W], error) // what mapper means
+	op        func(W, W) W                                                           // nil unless values fold in place
+	partition func(key K, n int) int
+	reducer   func(partition int, groups streams.Stream[group[K, W]]) streams.Stream[Out]
+}
+
+// Grouped returns the job that reduces all the values of each key. Like the
+// other constructors, it panics if == on K compares addresses.
+func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce[K, V, R]) Job[In, K, V, Pair[K, R]] {
+	keys := mustKeys[K]()
+	return Job[In, K, V, Pair[K, R]]{
+		keys: keys,
+		mapper: func(ctx context.Context, in streams.Stream[In], _ int, out func(K, V) error) error {
+			return mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) (err error) {
+				for i := 0; i < len(pairs) && err == nil; i++ {
+					err = out(pairs[i].Key, pairs[i].Value)
+				}
+				return err
+			})
+		},
+		specified: func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, V], error) {
+			return specifyMap(ctx, in, keys, mapper)
+		},
+		reducer: func(_ int, groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, R]] {
+			return reduceEach(groups, reduce)
+		},
+	}
+}
+
+// Combined is [Grouped] with a combiner, which shrinks each mapper's pairs
+// before they travel. It never sees its own results, so their type may differ.
+func Combined[In any, K comparable, V, W, R any](mapper Map[In, K, V], combine Reduce[K, V, W], reduce Reduce[K, W, R]) Job[In, K, W, Pair[K, R]] {
+	keys, job := mustKeys[K](), Grouped[In](nil, reduce)
+	job.mapper = combining(keys, mapper, nil, func(groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, W]] {
+		return reduceEach(groups, combine)
+	})
+	job.specified = func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, W], error) {
+		pairs, err := specifyMap(ctx, in, keys, mapper)
+		if err != nil {
+			return nil, err
+		}
+		return streams.Collect(ctx, reduceEach(specifyGroups(pairs), combine))
+	}
+	return job
+}
+
+// Folded returns the job that combines the values of each key with op, which
+// must be associative and commutative. They are folded as they are emitted, with
+// no lists and no allocation for each pair. Op may update its first argument.
+func Folded[In any, K comparable, V any](mapper Map[In, K, V], op func(V, V) V) Job[In, K, V, Pair[K, V]] {
+	fold := func(groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, V]] {
+		return streams.Map(groups, func(_ context.Context, g group[K, V]) (Pair[K, V], error) { return g.fold(op) })
+	}
+	job := Grouped[In, K, V, V](mapper, nil)
+	job.op, job.mapper = op, combining(job.keys, mapper, op, fold)
+	job.reducer = func(_ int, groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, V]] { return fold(groups) }
+	return job
+}
+
+// PartitionBy returns the job with its keys assigned to partitions 0 to n-1 by
+// partition, which must give the same answer on every PE. The default is a hash.
+func (j Job[In, K, W, Out]) PartitionBy(partition func(key K, n int) int) Job[In, K, W, Out] {
+	j.partition = partition
+	return j
+}
+
+// Finish returns the job with finish applied to the results of each partition,
+// empty ones too, on the PE that reduced it. Only what finish yields travels on,
+// so it is the place to take the top few, to [Sort], or to write a file.
+func Finish[In any, K comparable, W, A, B any](j Job[In, K, W, A], finish func(partition int, results streams.Stream[A]) streams.Stream[B]) Job[In, K, W, B] {
+	return Job[In, K, W, B]{j.keys, j.mapper, j.specified, j.op, j.partition,
+		func(partition int, groups streams.Stream[group[K, W]]) streams.Stream[B] {
+			return finish(partition, j.reducer(partition, groups))
+		},
+	}
+}
+
+func (j *Job[In, K, W, Out]) place(key K, n int) (int, error) {
+	if j.partition == nil {
+		p, _ := bits.Mul64(j.keys.Hash(key), uint64(n))
+		return int(p), nil
+	}
+	p := j.partition(key, n)
+	if p < 0 || p >= n {
+		return 0, fmt.Errorf("the partition function put the key %#v in partition %d: there are only 0 to %d", key, p, n-1)
+	}
+	return p, nil
+}
+
+func (j *Job[In, K, W, Out]) mustBeDefined() {
+	if j.reducer == nil {
+		panic("mapreduce: the Job is zero: make it with Folded, Combined or Grouped")
+	}
+}
+
+func mustKeys[K comparable]() trans.Keys[K] {
+	keys, err := trans.NewKeys[K]()
+	if err != nil {
+		panic("mapreduce: " + err.Error())
+	}
+	return keys
+}
+
+// A group is a key and its values. It is good until the next is asked for.
+type group[K, V any] struct {
+	key    K
+	values []V                     // at least one
+	more   func() (V, bool, error) // those still on disk; may be nil
+}
+
+func (g group[K, V]) each(yield func(V) bool) error {
+	for _, value := range g.values {
+		if !yield(value) {
+			return nil
+		}
+	}
+	for g.more != nil {
+		if value, ok, err := g.more(); !ok || !yield(value) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g group[K, V]) fold(op func(V, V) V) (Pair[K, V], error) {
+	sum := g.values[0]
+	g.values = g.values[1:]
+	err := g.each(func(value V) bool {
+		sum = op(sum, value)
+		return true
+	})
+	return Pair[K, V]{g.key, sum}, err
+}
+
+var errReadTwice = errors.New("its values were read twice, or too late: collect them with slices.Collect to do that")
+
+func reduceEach[K, V, R any](groups streams.Stream[group[K, V]], reduce Reduce[K, V, R]) streams.Stream[Pair[K, R]] {
+	return streams.Transform(groups, func(ctx context.Context, groups iter.Seq[group[K, V]], yield func(Pair[K, R]) bool) error {
+		var failure error
+		for g := range groups {
+			used := false
+			result, ok, err := reduce(ctx, g.key, func(yield func(V) bool) {
+				if used {
+					failure = errReadTwice
+					return
+				}
+				used = true
+				failure = errors.Join(g.each(yield), failure)
+			})
+			if used = true; failure != nil || err != nil {
+				return fmt.Errorf("key %#v: %w", g.key, errors.Join(failure, err))
+			}
+			if ok && !yield(Pair[K, R]{g.key, result}) {
+				return nil
+			}
+		}
+		return failure
+	})
+}

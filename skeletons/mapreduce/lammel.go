@@ -1,0 +1,69 @@
+package mapreduce
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/skeletons"
+	"github.com/goeden/goeden/streams"
+)
+
+// Lammel is map-reduce as Ralf Lämmel specified it. The inputs are cut into
+// tasks whose estimated sizes add up to at most taskSize. A farm maps, combines
+// and partitions each task. The caller then transposes the results, and starts
+// one reducer for each partition.
+//
+// So every combined pair passes through the caller's PE, and all must fit in its
+// memory at once. Those of one task must fit in one message of 1 GiB.
+func Lammel[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], taskSize int, estimate func(In) int, options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
+	job.mustBeDefined()
+	if taskSize < 1 {
+		panic(fmt.Sprintf("mapreduce.Lammel: the task size of %q is %d: it must be positive", name, taskSize))
+	}
+	s := configure(options)
+	type task struct {
+		inputs     []In
+		partitions int
+	}
+	type partition struct {
+		number int
+		pieces streams.Stream[[]Pair[K, W]]
+	}
+	mapTask := func(ctx context.Context, t task) ([][]Pair[K, W], error) {
+		row := make([][]Pair[K, W], t.partitions)
+		return row, streams.ForEach(ctx, job.blocks(streams.Of(t.inputs...), t.partitions, unlimited), func(b block[K, W]) error {
+			row[b.partition] = append(row[b.partition], b.pairs...)
+			return nil
+		})
+	}
+	farm := skeletons.Farm[task, [][]Pair[K, W]]
+	if s.balanced {
+		farm = skeletons.Workpool
+	}
+	mappers := farm(name+"/map", mapTask, skeletons.Workers(s.workers))
+	reducers := skeletons.ParMap(name+"/reduce", eden.Pure(func(p partition) streams.Stream[Out] {
+		return job.reduce(streams.Map(p.pieces, eden.Pure(func(pairs []Pair[K, W]) block[K, W] {
+			return block[K, W]{p.number, pairs}
+		})), []int{p.number}, unlimited)
+	}))
+
+	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (none streams.Stream[Out], err error) {
+		n := s.resolve(ctx).partitions
+		tasks := streams.Map(streams.ChunkBy(in, taskSize, estimate), eden.Pure(func(inputs []In) task { return task{inputs, n} }))
+		mapped, err := mappers.Run(ctx, tasks)
+		if err != nil {
+			return none, err
+		}
+		rows, err := streams.Collect(ctx, mapped)
+		if err != nil {
+			return none, err
+		}
+		partitions := make([]partition, n)
+		for p, column := range streams.Transpose(append(rows, make([][]Pair[K, W], n))) { // n columns even with no tasks
+			partitions[p] = partition{p, streams.Of(column...)}
+		}
+		results, err := reducers.Run(ctx, partitions)
+		return eden.Merge(results...), err
+	})
+}

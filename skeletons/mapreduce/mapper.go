@@ -1,0 +1,126 @@
+package mapreduce
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+const (
+	unlimited  = math.MaxInt
+	blockBytes = 64 << 10
+)
+
+var errStopped = errors.New("the reader of the pairs has stopped")
+
+// A block is pairs of one partition.
+type block[K, W any] struct {
+	partition int
+	pairs     []Pair[K, W]
+}
+
+// blocks maps and combines the inputs, and sorts the pairs into n partitions.
+func (j *Job[In, K, W, Out]) blocks(in streams.Stream[In], n, memory int) streams.Stream[block[K, W]] {
+	return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(block[K, W]) bool) error {
+		size, _ := trans.Sizer[Pair[K, W]]()
+		open, bytes, limit := make([][]Pair[K, W], n), make([]int, n), min(blockBytes, memory/(4*n))
+		send := func(p int) error {
+			pairs := open[p]
+			if open[p], bytes[p] = make([]Pair[K, W], 0, len(pairs)), 0; len(pairs) > 0 && !yield(block[K, W]{p, pairs}) {
+				return errStopped
+			}
+			return nil
+		}
+		err := j.mapper(ctx, in, memory, func(key K, value W) error {
+			p, err := j.place(key, n)
+			if err != nil {
+				return err
+			}
+			open[p] = append(open[p], Pair[K, W]{key, value})
+			if bytes[p] += size(&open[p][len(open[p])-1]); bytes[p] >= limit {
+				return send(p)
+			}
+			return nil
+		})
+		for p := 0; p < n && err == nil; p++ {
+			err = send(p)
+		}
+		if errors.Is(err, errStopped) {
+			return nil
+		}
+		return err
+	})
+}
+
+// reading is the stream that produce yields from in. Closing it unread closes in.
+func reading[A, B any](in streams.Stream[A], produce func(context.Context, streams.Stream[A], func(B) bool) error) streams.Stream[B] {
+	return streams.FlatMap(streams.Of(in), func(in streams.Stream[A]) streams.Stream[B] {
+		return streams.New(func(ctx context.Context, yield func(B) bool) error {
+			defer in.Close()
+			return produce(ctx, in, yield)
+		})
+	})
+}
+
+// mapAll maps the inputs, and passes their pairs to take a few at a time.
+func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper Map[In, K, V], take func([]Pair[K, V]) error) error {
+	// Emit cannot fail, so a failure reaches the map function as a cancellation.
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var pending [probeBatch]Pair[K, V]
+	var failure error
+	n, plain := 0, keys.Plain()
+	flush := func() {
+		for i := 0; !plain && i < n && failure == nil; i++ {
+			pending[i].Key, failure = keys.Normalize(pending[i].Key)
+		}
+		if failure == nil {
+			failure = take(pending[:n])
+		}
+		if n = 0; failure != nil {
+			fail(failure)
+		}
+	}
+	emit := func(key K, value V) {
+		pending[n] = Pair[K, V]{key, value}
+		if n++; n == len(pending) {
+			flush()
+		}
+	}
+	err := streams.ForEach(ctx, in, func(item In) error { return mapper(ctx, item, emit) })
+	if err == nil {
+		flush()
+	}
+	if failure != nil {
+		return failure
+	}
+	return err
+}
+
+// combining returns a mapper that groups its pairs in a table, and passes on
+// what combine makes of the groups whenever the table is full, and at the end.
+func combining[In any, K comparable, V, W any](
+	keys trans.Keys[K], mapper Map[In, K, V], op func(V, V) V, combine func(streams.Stream[group[K, V]]) streams.Stream[Pair[K, W]],
+) func(context.Context, streams.Stream[In], int, func(K, W) error) error {
+	return func(ctx context.Context, in streams.Stream[In], memory int, out func(K, W) error) error {
+		t := newTable[K](op)
+		flush := func() error {
+			defer t.reset()
+			return streams.ForEach(ctx, combine(t.groups()), func(p Pair[K, W]) error { return out(p.Key, p.Value) })
+		}
+		err := mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) error {
+			err := t.add(pairs)
+			if err == nil && t.bytes() > memory && t.measure() > memory/2 {
+				return flush()
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return flush()
+	}
+}

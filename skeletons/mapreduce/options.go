@@ -1,0 +1,74 @@
+package mapreduce
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/goeden/goeden/eden"
+)
+
+// An Option adjusts a variant. A value of 0 asks for the default.
+type Option func(*settings)
+
+type settings struct {
+	workers, partitions, memory int
+	balanced                    bool
+}
+
+const (
+	maxPartitions = 1 << 16
+	minMemory     = 64 << 10
+)
+
+// Workers sets the number of worker processes. The default is one for each PE
+// that is open to the caller.
+func Workers(n int) Option {
+	mustBeWithin("Workers", n, 1, maxPartitions)
+	return func(s *settings) { s.workers = n }
+}
+
+// Partitions sets the number of partitions, at most 65,536. The default is the
+// number of workers, which for [Sequential] is one.
+func Partitions(n int) Option {
+	mustBeWithin("Partitions", n, 1, maxPartitions)
+	return func(s *settings) { s.partitions = n }
+}
+
+// Memory sets how many bytes of pairs a PE may keep, at least 64 KiB. The default
+// is [eden.Memory]. Go's collector lets a process grow to about twice what it
+// keeps. [Lammel] and [Sequential] keep everything, whatever the budget.
+func Memory(bytes int) Option {
+	mustBeWithin("Memory", bytes, minMemory, unlimited)
+	return func(s *settings) { s.memory = bytes }
+}
+
+// Balanced gives inputs to whichever mapper is free, as a workpool does. The
+// default is round-robin, which suits inputs of even cost.
+func Balanced() Option { return func(s *settings) { s.balanced = true } }
+
+func mustBeWithin(name string, n, least, most int) {
+	if n != 0 && (n < least || n > most) {
+		panic(fmt.Sprintf("mapreduce.%s: %d is not between %d and %d", name, n, least, most))
+	}
+}
+
+func configure(options []Option) (s settings) {
+	for _, option := range options {
+		option(&s)
+	}
+	return s
+}
+
+// resolve fills in the defaults, from one snapshot of the PEs. It turns the
+// memory into the share of one table: a worker's mapper and its reducer get one
+// each, and the rest is for the pairs on their way between them.
+func (s settings) resolve(ctx context.Context) settings {
+	pes := max(1, eden.NumPE(ctx))
+	s.workers = cmp.Or(s.workers, pes)
+	s.partitions = cmp.Or(s.partitions, s.workers)
+	s.memory = s.share(ctx) / ((s.workers + pes - 1) / pes)
+	return s
+}
+
+func (s settings) share(ctx context.Context) int { return cmp.Or(s.memory, eden.Memory(ctx)) / 8 * 3 }

@@ -1,0 +1,82 @@
+package mapreduce
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"os"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/trans"
+)
+
+// A scratch is a file of frames, made when it is first written. A frame is a
+// length of 4 bytes, and that much msgpack. It has one writer at a time.
+type scratch struct {
+	ctx   context.Context
+	close context.CancelFunc
+	file  *os.File
+	size  int64
+}
+
+// A section is consecutive frames.
+type section struct{ from, to int64 }
+
+func newScratch(ctx context.Context) *scratch {
+	ctx, cancel := context.WithCancel(ctx)
+	return &scratch{ctx: ctx, close: cancel}
+}
+
+func (s *scratch) explain(err error) error {
+	if err == nil || s.ctx.Err() != nil {
+		return context.Cause(s.ctx)
+	}
+	return fmt.Errorf("the pairs that do not fit in memory go to disk, under %s (set TMPDIR to change that): %w", os.TempDir(), err)
+}
+
+func writeFrame[T any](s *scratch, value T) error {
+	data, err := trans.Marshal(value)
+	if err == nil && s.file == nil {
+		s.file, err = eden.Scratch(s.ctx)
+	}
+	if err == nil {
+		var n int
+		n, err = s.file.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(data))), data...))
+		s.size += int64(n)
+	}
+	return s.explain(err)
+}
+
+// readFrame takes the first frame off a section.
+func readFrame[T any](s *scratch, at *section) (value T, err error) {
+	data := make([]byte, 4)
+	if _, err = s.file.ReadAt(data, at.from); err == nil {
+		data = make([]byte, binary.LittleEndian.Uint32(data))
+		_, err = s.file.ReadAt(data, at.from+4)
+	}
+	if at.from += int64(4 + len(data)); err == nil {
+		value, err = trans.Unmarshal[T](data)
+	}
+	return value, s.explain(err)
+}
+
+// writeSection writes the items as frames of about frameBytes each.
+func writeSection[T any](s *scratch, items iter.Seq[T], frameBytes int) (_ section, err error) {
+	size, _ := trans.Sizer[T]()
+	from, bytes := s.size, 0
+	var frame []T
+	for item := range items {
+		frame = append(frame, item)
+		if bytes += size(&frame[len(frame)-1]); bytes >= frameBytes {
+			if err := writeFrame(s, frame); err != nil {
+				return section{}, err
+			}
+			frame, bytes = frame[:0], 0
+		}
+	}
+	if len(frame) > 0 {
+		err = writeFrame(s, frame)
+	}
+	return section{from, s.size}, err
+}

@@ -1,0 +1,232 @@
+package mapreduce
+
+import (
+	"context"
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+const (
+	// probeBatch keys are looked up together, so that their cache misses overlap.
+	probeBatch = 64
+	pageBits   = 10
+	minSlots   = 16
+)
+
+// A table groups values by key, folding them in place if it has an operator.
+//
+// Grouping is bound by cache misses, which a built-in map takes one at a time.
+// Here a slot holds a hash above an entry's number, the entries lie dense in the
+// order of their arrival, and string keys lie together.
+type table[K comparable, V any] struct {
+	op    func(V, V) V
+	seed  maphash.Seed
+	slots []uint64 // 0 if empty; at most 5 in 8 are not
+	pages [][]Pair[K, V]
+	lists [][]V // by entry, if there is no operator
+	count int
+	one   [1]V
+
+	keys   keeper[K]
+	values keeper[V]
+	held   int // bytes in the entries
+	loose  int // at most this much of held is what folding has dropped
+	warm   uint64
+}
+
+func newTable[K comparable, V any](op func(V, V) V) *table[K, V] {
+	return &table[K, V]{op: op, seed: maphash.MakeSeed(), slots: make([]uint64, minSlots), keys: newKeeper[K](), values: newKeeper[V]()}
+}
+
+func (t *table[K, V]) entry(i int) *Pair[K, V] { return &t.pages[i>>pageBits][i&(1<<pageBits-1)] }
+
+func (t *table[K, V]) add(pairs []Pair[K, V]) error {
+	var tags [probeBatch]uint64
+	for batch := range slices.Chunk(pairs, probeBatch) {
+		for 8*(t.count+len(batch)) > 5*len(t.slots) {
+			t.grow()
+		}
+		slots, mask := t.slots, uint64(len(t.slots)-1)
+		shift := uint(bits.LeadingZeros64(mask)) & 63
+		for i := range batch {
+			tags[i] = maphash.Comparable(t.seed, batch[i].Key) &^ (1<<32 - 1)
+		}
+		if len(slots) > 1<<14 {
+			t.touch(tags[:len(batch)], shift)
+		}
+		for i := range batch {
+			pair, tag := &batch[i], tags[i]
+			for at := tag >> shift; ; at = (at + 1) & mask {
+				slot := slots[at]
+				if slot == 0 {
+					if err := t.insert(pair); err != nil {
+						return err
+					}
+					slots[at] = tag | uint64(t.count)
+					break
+				}
+				if (slot^tag)>>32 != 0 {
+					continue
+				}
+				n := int(uint32(slot)) - 1
+				if e := t.entry(n); e.Key == pair.Key {
+					if t.op != nil && t.values.flat {
+						e.Value = t.op(e.Value, pair.Value)
+					} else {
+						t.join(n, &pair.Value)
+					}
+					break
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// touch loads what the probes will need. No load waits for the one before it.
+func (t *table[K, V]) touch(tags []uint64, shift uint) {
+	var found [probeBatch]uint64
+	for i, tag := range tags {
+		found[i] = t.slots[tag>>shift]
+	}
+	var none K
+	for i, tag := range tags {
+		if slot := found[i]; (slot^tag)>>32 == 0 && slot != 0 && t.entry(int(uint32(slot))-1).Key == none {
+			t.warm++ // keeps the loads from being optimised away
+		}
+	}
+}
+
+func (t *table[K, V]) insert(pair *Pair[K, V]) (err error) {
+	page := t.count >> pageBits
+	if page == len(t.pages) {
+		t.pages = append(t.pages, make([]Pair[K, V], 0, min(page, 1)<<pageBits))
+	}
+	t.pages[page] = append(t.pages[page], *pair)
+	e := t.entry(t.count)
+	t.count++
+	t.held += t.keys.size(&e.Key) + t.values.size(&e.Value)
+	if t.op == nil {
+		t.lists = append(t.lists, []V{e.Value})
+		t.held += 64
+	} else if err := t.values.detach(&e.Value); err != nil {
+		return err
+	}
+	return t.keys.detach(&e.Key)
+}
+
+func (t *table[K, V]) join(n int, value *V) {
+	size := t.values.size(value)
+	if t.op == nil {
+		t.lists[n] = append(t.lists[n], *value)
+		t.held += size + size/4 // append keeps room to spare
+		return
+	}
+	e := t.entry(n)
+	e.Value = t.op(e.Value, *value)
+	t.held, t.loose = t.held+size, t.loose+size
+}
+
+// grow needs no entry, and writes nearly in order: a key's place is the top of its hash.
+func (t *table[K, V]) grow() {
+	slots := make([]uint64, 2*len(t.slots))
+	mask := uint64(len(slots) - 1)
+	shift := bits.LeadingZeros64(mask)
+	for _, slot := range t.slots {
+		if slot != 0 {
+			at := slot >> 32 << 32 >> shift
+			for slots[at] != 0 {
+				at = (at + 1) & mask
+			}
+			slots[at] = slot
+		}
+	}
+	t.slots = slots
+}
+
+// bytes is at least the memory in use. It counts the slots by the entries, since
+// an emptied table keeps them.
+func (t *table[K, V]) bytes() int { return t.held + 20*t.count }
+
+// measure is bytes, once the values that were folded away no longer count.
+func (t *table[K, V]) measure() int {
+	if t.loose > 0 {
+		t.held, t.loose = 0, 0
+		for i := range t.count {
+			e := t.entry(i)
+			t.held += t.keys.size(&e.Key) + t.values.size(&e.Value)
+		}
+	}
+	return t.bytes()
+}
+
+func (t *table[K, V]) group(i int) group[K, V] {
+	e := t.entry(i)
+	if t.op == nil {
+		return group[K, V]{key: e.Key, values: t.lists[i]}
+	}
+	t.one[0] = e.Value
+	return group[K, V]{key: e.Key, values: t.one[:]}
+}
+
+func (t *table[K, V]) groups() streams.Stream[group[K, V]] {
+	return streams.New(func(_ context.Context, yield func(group[K, V]) bool) error {
+		for i := range t.count {
+			if !yield(t.group(i)) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+// reset empties the table. It keeps about the room that was in use.
+func (t *table[K, V]) reset() {
+	if clear(t.slots); len(t.slots) > max(minSlots, 8*t.count) {
+		t.slots, t.pages = make([]uint64, minSlots), nil
+	}
+	for i, page := range t.pages {
+		clear(page)
+		t.pages[i] = page[:0]
+	}
+	t.lists, t.count, t.held, t.loose = nil, 0, 0, 0
+}
+
+// A keeper measures what a table keeps, and makes it the table's own: a word
+// would otherwise keep alive the text that it was cut from.
+type keeper[T any] struct {
+	size  func(*T) int
+	flat  bool
+	arena *strings.Builder
+}
+
+func newKeeper[T any]() keeper[T] {
+	size, flat := trans.Sizer[T]()
+	return keeper[T]{size, flat, new(strings.Builder)}
+}
+
+func (k *keeper[T]) detach(item *T) error {
+	if k.flat {
+		return nil
+	}
+	if s, ok := any(item).(*string); ok {
+		if k.arena.Cap()-k.arena.Len() < len(*s) {
+			room := max(len(*s), min(2*k.arena.Cap(), blockBytes))
+			k.arena.Reset()
+			k.arena.Grow(room)
+		}
+		k.arena.WriteString(*s)
+		*s = k.arena.String()[k.arena.Len()-len(*s):]
+		return nil
+	}
+	data, err := trans.Marshal(*item)
+	if err == nil {
+		*item, err = trans.Unmarshal[T](data)
+	}
+	return err
+}

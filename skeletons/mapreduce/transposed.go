@@ -1,0 +1,58 @@
+package mapreduce
+
+import (
+	"context"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/skeletons"
+	"github.com/goeden/goeden/streams"
+)
+
+// Transposed is map-reduce with a distributed transpose. Each worker is both a
+// mapper and a reducer. It streams its pairs straight to the workers that own
+// their partitions, and merges the streams that come to it. Only the inputs and
+// the results pass through the caller.
+//
+// It keeps to its [Memory]: a mapper sends its combined pairs on early, and a
+// reducer writes sorted runs to scratch files and merges them at the end.
+func Transposed[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
+	job.mustBeDefined()
+	chosen := configure(options)
+	type blocks = streams.Stream[block[K, W]]
+	workers := skeletons.AllToAll(name+"/workers",
+		func(_ context.Context, w share[In], _, n int) ([]blocks, error) {
+			mapped := job.blocks(streams.Concat(w.fixed, w.dealt.Tasks()), w.partitions, w.memory)
+			return streams.Route(mapped, n, func(b block[K, W]) int { return b.partition % n }), nil
+		},
+		func(_ context.Context, w share[In], self int, received []blocks) (streams.Stream[Out], error) {
+			var owned []int
+			for p := self; p < w.partitions; p += len(received) {
+				owned = append(owned, p)
+			}
+			return job.reduce(eden.Merge(received...), owned, w.memory), nil
+		})
+	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
+		results, err := workers.Run(ctx, shares(ctx, in, chosen.resolve(ctx)))
+		return eden.Merge(results...), err
+	})
+}
+
+// A share is a worker's inputs, fixed or dealt on demand, and its terms.
+type share[In any] struct {
+	fixed              streams.Stream[In]
+	dealt              skeletons.Hand[In]
+	partitions, memory int
+}
+
+func shares[In any](ctx context.Context, in streams.Stream[In], s settings) (all []share[In]) {
+	if s.balanced {
+		for _, hand := range skeletons.Deal(ctx, in, s.workers) {
+			all = append(all, share[In]{dealt: hand, partitions: s.partitions, memory: s.memory})
+		}
+		return all
+	}
+	for _, fixed := range streams.Unshuffle(in, s.workers) {
+		all = append(all, share[In]{fixed: fixed, partitions: s.partitions, memory: s.memory})
+	}
+	return all
+}

@@ -1,0 +1,180 @@
+package skeletons
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+// dispatch is a workpool's master. It merges the workers' reports with as much
+// of the input as it has asked for, and answers each report with a batch.
+func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings) streams.Stream[B] {
+	wishes, wish := streams.Pipe[struct{}]()
+	arrivals := streams.Zip(wishes, streams.Batch(tasks), func(_ struct{}, ready []A) report[A, B] { return report[A, B]{rest: ready} })
+	sources := []streams.Stream[event[A, B]]{from(input, arrivals)}
+	for worker, r := range reports {
+		sources = append(sources, from(worker, r))
+	}
+	m := &master[A, B]{settings: s, desks: desks, wish: wish, held: make([]int, len(desks)), size: 1, slow: true, early: map[int]report[A, B]{}}
+	return streams.FlatMap(streams.Transform(eden.Merge(sources...), m.run), func(results []B) streams.Stream[B] { return streams.Of(results...) })
+}
+
+// An event is a report, or the end of them. New input is a report with only a rest.
+type event[A, B any] struct {
+	report[A, B]
+	source int // a worker, or input
+	ended  bool
+}
+
+const input = -1
+
+func from[A, B any](source int, reports streams.Stream[report[A, B]]) streams.Stream[event[A, B]] {
+	tag := func(r report[A, B]) event[A, B] { return event[A, B]{report: r, source: source} }
+	return streams.Concat(streams.Map(reports, eden.Pure(tag)), streams.Of(event[A, B]{source: source, ended: true}))
+}
+
+const (
+	reorderBytes = 32 << 20
+	entryBytes   = 256 // what a report costs in the reorder buffer, beside its results
+	slowTask     = 100 * time.Millisecond
+	maxBatch     = 4096
+	left         = -1 // in held: the worker takes no more
+)
+
+type master[A, B any] struct {
+	settings
+	desks []streams.Writer[batch[A]]
+	held  []int // by worker: batches not yet reported on
+	size  int   // of the next batch
+	slow  bool  // tasks are long, or their cost is unknown
+
+	wish           streams.Writer[struct{}]
+	wishing, ended bool
+	read           int        // tasks so far
+	pending        []batch[A] // the first is dealt first
+
+	next       int // the first task whose result is not out yet
+	early      map[int]report[A, B]
+	earlyBytes int
+}
+
+func (m *master[A, B]) run(_ context.Context, events iter.Seq[event[A, B]], yield func([]B) bool) error {
+	m.askForInput()
+	for e := range events {
+		due := m.take(e)
+		m.deal()
+		m.askForInput()
+		for _, results := range due {
+			if !yield(results) {
+				return nil
+			}
+		}
+		if busiest := slices.Max(m.held); busiest == left || busiest == 0 && m.ended && len(m.pending) == 0 {
+			closeAll(m.desks, nil)
+			break
+		}
+	}
+	return nil
+}
+
+// take notes an event, and returns the results that are due.
+func (m *master[A, B]) take(e event[A, B]) (due [][]B) {
+	switch {
+	case e.source == input && e.ended:
+		m.ended = true
+	case e.source == input:
+		m.pending = append(m.pending, batch[A]{m.read, e.rest})
+		m.read, m.wishing = m.read+len(e.rest), false
+	case e.ended:
+		m.held[e.source] = left
+	default:
+		m.held[e.source]--
+		m.learn(e.report)
+		m.putBack(batch[A]{e.first + e.done, e.rest})
+		return m.reorder(e.report)
+	}
+	return nil
+}
+
+// learn sizes the next batches from the cost of this one.
+func (m *master[A, B]) learn(r report[A, B]) {
+	fits := int(float64(r.done) * float64(batchTime) / float64(max(1, r.took)))
+	if r.bytes >= reportBytes {
+		fits = min(fits, r.done)
+	}
+	m.size = max(1, min(fits, 8*m.size, maxBatch))
+	m.slow = r.took > slowTask*time.Duration(r.done)
+}
+
+func (m *master[A, B]) putBack(b batch[A]) {
+	if len(b.tasks) == 0 {
+		return
+	}
+	at := 0 // newest first keeps a search shallow
+	if !m.asFinished {
+		at, _ = slices.BinarySearchFunc(m.pending, b, func(a, b batch[A]) int { return cmp.Compare(a.first, b.first) })
+	}
+	m.pending = slices.Insert(m.pending, at, b)
+}
+
+func (m *master[A, B]) reorder(r report[A, B]) (due [][]B) {
+	if m.asFinished {
+		return [][]B{r.results}
+	}
+	r.rest = nil
+	m.early[r.first] = r
+	m.earlyBytes += r.bytes + entryBytes
+	for r, ok := m.early[m.next]; ok; r, ok = m.early[m.next] {
+		delete(m.early, m.next)
+		m.next, m.earlyBytes = m.next+r.done, m.earlyBytes-r.bytes-entryBytes
+		due = append(due, r.results)
+	}
+	return due
+}
+
+func (m *master[A, B]) depth() int {
+	if m.slow {
+		return cmp.Or(m.prefetch, 1)
+	}
+	return cmp.Or(m.prefetch, 2)
+}
+
+// deal gives batches to the workers that hold the fewest.
+func (m *master[A, B]) deal() {
+	for level := range m.depth() {
+		for worker := range m.held {
+			if len(m.pending) == 0 || m.earlyBytes >= reorderBytes && m.pending[0].first != m.next {
+				return
+			}
+			if m.held[worker] == level {
+				m.held[worker]++
+				m.desks[worker].Send(m.cut())
+			}
+		}
+	}
+}
+
+func (m *master[A, B]) cut() batch[A] {
+	head := &m.pending[0]
+	n := min(m.size, len(head.tasks))
+	if m.ended && len(m.pending) == 1 { // the last tasks are for everyone
+		n = min(n, 1+len(head.tasks)/len(m.desks))
+	}
+	b := batch[A]{head.first, slices.Clip(head.tasks[:n])}
+	if head.first, head.tasks = head.first+n, head.tasks[n:]; len(head.tasks) == 0 {
+		*head, m.pending = batch[A]{}, m.pending[1:]
+	}
+	return b
+}
+
+func (m *master[A, B]) askForInput() {
+	if !m.wishing && len(m.pending) <= len(m.desks) {
+		m.wishing = true
+		m.wish.Send(struct{}{})
+	}
+}
