@@ -1,0 +1,68 @@
+// Package lloyd is the sequential kernel of the kmeans example.
+package lloyd
+
+import "slices"
+
+// A Vector is a point or a centroid. All those of one problem have the same length.
+type Vector = []float64
+
+// Nearest returns the index of the centroid nearest to point, the first if several are.
+func Nearest(centroids []Vector, point Vector) int {
+	best, least := 0, 0.0
+	for i, centroid := range centroids {
+		distance := 0.0
+		for d, x := range point {
+			distance += (x - centroid[d]) * (x - centroid[d])
+		}
+		if i == 0 || distance < least {
+			best, least = i, distance
+		}
+	}
+	return best
+}
+
+// A Mean is the centre of Weight points. The zero Mean is that of none.
+type Mean struct {
+	Weight int
+	Centre Vector
+}
+
+// Merge returns the mean of the points of both, and may update a's centre in
+// place. It averages by weight, so no sum grows with the number of points.
+func Merge(a, b Mean) Mean {
+	if a.Weight == 0 {
+		return Mean{b.Weight, slices.Clone(b.Centre)}
+	}
+	a.Weight += b.Weight
+	share := float64(b.Weight) / float64(a.Weight)
+	for d, x := range b.Centre {
+		a.Centre[d] += share * (x - a.Centre[d])
+	}
+	return a
+}
+
+// Means returns, for each centroid, the mean of the points that are nearest to it.
+func Means(centroids, points []Vector) []Mean {
+	means := make([]Mean, len(centroids))
+	for _, point := range points {
+		i := Nearest(centroids, point)
+		means[i] = Merge(means[i], Mean{1, point})
+	}
+	return means
+}
+
+// Move returns the centroids of the next round, given the [Means] of each part
+// of the points. A cluster with no points keeps its centroid.
+func Move(centroids []Vector, parts ...[]Mean) []Vector {
+	next := slices.Clone(centroids)
+	for i := range next {
+		var all Mean
+		for _, means := range parts {
+			all = Merge(all, means[i])
+		}
+		if all.Weight > 0 {
+			next[i] = all.Centre
+		}
+	}
+	return next
+}

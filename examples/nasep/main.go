@@ -1,0 +1,64 @@
+// Nasep runs the NAS EP benchmark as a map-reduce whose keys are the annuli,
+// and checks its results against NAS's.
+//
+//	nasep [--class S|W|A|B]
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/goeden/goeden/examples/nasep/ep"
+	"github.com/goeden/goeden/rts"
+	"github.com/goeden/goeden/skeletons/mapreduce"
+	"github.com/goeden/goeden/streams"
+)
+
+func tally(_ context.Context, batch int, emit func(int, ep.Tally)) error {
+	for annulus, t := range ep.Batch(batch) {
+		emit(annulus, t)
+	}
+	return nil
+}
+
+var byAnnulus = mapreduce.Transposed("ep", mapreduce.Folded(tally, ep.Add))
+
+func run(ctx context.Context, class ep.Class) error {
+	results, err := byAnnulus.Run(ctx, streams.Range(0, class.Batches))
+	if err != nil {
+		return err
+	}
+	var total ep.Tally
+	var counts [ep.Annuli]int64
+	for annulus, err := range results.All(ctx) {
+		if err != nil {
+			return err
+		}
+		total, counts[annulus.Key] = ep.Add(total, annulus.Value), annulus.Value.Count
+	}
+	if _, err := fmt.Printf("sx %.15e\nsy %.15e\ncounts %s\n", total.SX, total.SY, strings.Trim(fmt.Sprint(counts), "[]")); err != nil {
+		return err
+	}
+	return class.Verify(total.SX, total.SY, counts)
+}
+
+func main() {
+	name := flag.String("class", "S", "the problem size: S, W, A or B")
+	flag.Parse()
+	class, ok := ep.Classes[strings.ToUpper(*name)]
+	switch {
+	case !ok:
+		usage("there is no class %q", *name)
+	case flag.NArg() > 0:
+		usage("unexpected argument %q", flag.Arg(0))
+	}
+	rts.Main(func(ctx context.Context) error { return run(ctx, class) })
+}
+
+func usage(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "nasep: "+format+"\nusage: nasep [--class S|W|A|B]\n", args...)
+	os.Exit(2)
+}
