@@ -13,31 +13,12 @@ import (
 
 	"github.com/goeden/goeden/examples/nasep/ep"
 	"github.com/goeden/goeden/rts"
-	"github.com/goeden/goeden/skeletons/mapreduce"
-	"github.com/goeden/goeden/streams"
 )
 
-func tally(_ context.Context, batch int, emit func(int, ep.Tally)) error {
-	for annulus, t := range ep.Batch(batch) {
-		emit(annulus, t)
-	}
-	return nil
-}
-
-var byAnnulus = mapreduce.Transposed("ep", mapreduce.Folded(tally, ep.Add))
-
 func run(ctx context.Context, class ep.Class) error {
-	results, err := byAnnulus.Run(ctx, streams.Range(0, class.Batches))
+	total, counts, err := ep.Run(ctx, class.Batches)
 	if err != nil {
 		return err
-	}
-	var total ep.Tally
-	var counts [ep.Annuli]int64
-	for annulus, err := range results.All(ctx) {
-		if err != nil {
-			return err
-		}
-		total, counts[annulus.Key] = ep.Add(total, annulus.Value), annulus.Value.Count
 	}
 	if _, err := fmt.Printf("sx %.15e\nsy %.15e\ncounts %s\n", total.SX, total.SY, strings.Trim(fmt.Sprint(counts), "[]")); err != nil {
 		return err

@@ -1,4 +1,5 @@
-// Package lloyd is the sequential kernel of the kmeans example.
+// Package lloyd is the k-means algorithm of the kmeans example: its sequential
+// kernel, and two ways to run that in parallel.
 package lloyd
 
 import "slices"
@@ -66,3 +67,19 @@ func Move(centroids []Vector, parts ...[]Mean) []Vector {
 	}
 	return next
 }
+
+// A State is the algorithm between two rounds. It starts from the Centroids and the Limit.
+type State struct {
+	Centroids     []Vector
+	Rounds, Limit int  // run so far, and the most to run
+	Settled       bool // the last round moved no centroid
+}
+
+// Next returns the state after one more round, given the [Means] of each part of the points.
+func (s State) Next(parts ...[]Mean) State {
+	moved := Move(s.Centroids, parts...)
+	return State{moved, s.Rounds + 1, s.Limit, slices.EqualFunc(moved, s.Centroids, slices.Equal)}
+}
+
+// Done reports whether the centroids have settled, or the limit is reached.
+func (s State) Done() bool { return s.Settled || s.Rounds >= s.Limit }

@@ -1,5 +1,5 @@
-// Package ep is the sequential kernel of the NAS "embarrassingly parallel"
-// benchmark: it makes Gaussian pairs, and tallies them by square annulus.
+// Package ep is the NAS "embarrassingly parallel" benchmark: a sequential kernel
+// that makes Gaussian pairs and tallies them by square annulus, and a map-reduce over it.
 package ep
 
 import (

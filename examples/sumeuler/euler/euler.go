@@ -1,4 +1,5 @@
-// Package euler is the sequential kernel of the sumeuler example.
+// Package euler is the sumeuler example: its sequential kernel, and three ways
+// to run that in parallel.
 package euler
 
 // Phi counts the j from 1 to k-1 that are prime to k, so Phi(1) is 0. It tries
