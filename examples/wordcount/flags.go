@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+var variants = []string{"transpose", "lammel"}
+
+type flags struct {
+	variant, out string
+	top, memory  int
+	paths        []string
+}
+
+func parseFlags() (f flags) {
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "usage: wordcount [--variant %s] [--top N] [--memory SIZE] [--out DIR] FILE…\n", strings.Join(variants, "|"))
+		flag.PrintDefaults()
+	}
+	flag.StringVar(&f.variant, "variant", variants[0], "how to run the job")
+	flag.IntVar(&f.top, "top", 20, "print the `N` most frequent words, or all if N is 0")
+	flag.StringVar(&f.out, "out", "", "write all the words to the new folder `DIR`, one file for each partition")
+	flag.Func("memory", "keep at most `SIZE` of data on each PE, such as 64MiB", func(size string) error {
+		bytes, err := humanize.ParseBytes(size)
+		if err != nil || bytes < 64<<10 {
+			return errors.New("give a size such as 64MiB, and at least 64KiB")
+		}
+		f.memory = int(min(bytes, math.MaxInt))
+		return nil
+	})
+	flag.Parse()
+	topGiven := false
+	flag.Visit(func(given *flag.Flag) { topGiven = topGiven || given.Name == "top" })
+	switch f.paths = flag.Args(); {
+	case len(f.paths) == 0:
+		refuse("name a file, or - for standard input")
+	case !slices.Contains(variants, f.variant):
+		refuse("there is no variant %q", f.variant)
+	case f.top < 0:
+		refuse("--top is %d: it must be 0 or more", f.top)
+	case f.memory > 0 && f.variant == "lammel":
+		refuse("the lammel variant keeps everything in memory, so --memory cannot bound it")
+	case f.out != "" && topGiven && f.top > 0:
+		refuse("--out writes all the words, so leave out --top")
+	case f.out != "":
+		f.top = 0
+	}
+	return f
+}
+
+func refuse(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "wordcount: "+format+"\n", args...)
+	flag.Usage()
+	os.Exit(2)
+}

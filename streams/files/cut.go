@@ -1,0 +1,138 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/goeden/goeden/streams"
+)
+
+// maxPieces bounds a split of tiny files, which cost more to open than to read.
+const maxPieces = 256
+
+// splits lists the paths, cuts large files and groups small ones.
+func splits[T any](k kind, paths []string, options []Option) streams.Stream[Split[T]] {
+	s, err := configure(k, options)
+	if err != nil {
+		return streams.Fail[Split[T]](err)
+	}
+	paths = slices.Clone(paths)
+	return streams.New(func(ctx context.Context, yield func(Split[T]) bool) error {
+		inputs, err := list(ctx, paths)
+		if err != nil {
+			return err
+		}
+		var group []piece
+		var size int64
+		flush := func() error {
+			pieces := group
+			if group, size = nil, 0; len(pieces) > 0 && !yield(Split[T]{s.format, pieces}) {
+				return errStopped
+			}
+			return nil
+		}
+		add := func(p piece) error {
+			group, size = append(group, p), size+p.bytes()
+			if size >= int64(s.splitSize) || len(group) == maxPieces {
+				return flush()
+			}
+			return nil
+		}
+		for _, in := range inputs {
+			if err := s.cut(ctx, in, add); err != nil {
+				return unlessStopped(err)
+			}
+		}
+		return unlessStopped(flush())
+	})
+}
+
+// cut passes the pieces of one input to add.
+func (s *settings) cut(ctx context.Context, in input, add func(piece) error) error {
+	whole := piece{input: in, whole: true, to: in.size, line: 1}
+	switch {
+	case in.local || s.inline:
+		return whole.locate(ctx, s.carry(ctx, in, add))
+	case in.size <= int64(s.splitSize):
+		return add(whole)
+	}
+	return whole.locate(ctx, in.open(func(file *os.File) error {
+		h, err := peek(bufio.NewReader(io.NewSectionReader(file, 0, headSize)))
+		if err != nil {
+			return err
+		}
+		if !h.isPlain() || h.isStump(in.name) {
+			return add(whole)
+		}
+		var start int64
+		if h.has(0, utf8BOM) {
+			start = int64(len(utf8BOM))
+		}
+		return s.ranges(ctx, in, file, start, add)
+	}))
+}
+
+// carry makes pieces that hold their text.
+func (s *settings) carry(ctx context.Context, in input, add func(piece) error) error {
+	source, err := openLocal(ctx, in)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	in.local = true
+	return decode(in.name, source, func(text io.Reader) error {
+		scan := newScanner(cancellable{ctx, text}, &s.format, true)
+		columns, err := s.begin(scan)
+		if err != nil {
+			return err
+		}
+		return scan.blocks(s.splitSize, func(block []byte) error {
+			return add(piece{input: in, to: int64(len(block)), data: string(block), line: 1 + scan.lines, columns: columns})
+		})
+	})
+}
+
+// ranges cuts a plain file. Only quotes make it necessary to read all of it here.
+func (s *settings) ranges(ctx context.Context, in input, file *os.File, start int64, add func(piece) error) error {
+	scan := newScanner(cancellable{ctx, io.NewSectionReader(file, start, in.size-start)}, &s.format, true)
+	columns, err := s.begin(scan)
+	if err != nil {
+		return err
+	}
+	if s.quotes() {
+		return scan.blocks(s.splitSize, func(block []byte) error {
+			from := start + scan.offset
+			return add(piece{input: in, from: from, to: from + int64(len(block)), line: 1 + scan.lines, columns: columns})
+		})
+	}
+	p := piece{input: in, from: start + scan.offset, line: 1 + scan.lines, columns: columns}
+	for buffer := make([]byte, 4<<10); p.from < in.size; p.from, p.line = p.to, 0 {
+		if p.to, err = s.lineEnd(file, p.from+int64(s.splitSize)-1, in.size, buffer); err != nil {
+			return err
+		}
+		if err := add(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lineEnd returns the end of the line that holds the byte at from. If the line
+// is too long it returns the file's end, and leaves the refusal to the reader.
+func (s *settings) lineEnd(file *os.File, from, size int64, buffer []byte) (int64, error) {
+	for at := from; at < size && at-from <= int64(s.maxRecord)+1; {
+		n, err := file.ReadAt(buffer[:min(int64(len(buffer)), size-at)], at)
+		if err != nil {
+			return 0, err
+		}
+		if i := bytes.IndexByte(buffer[:n], '\n'); i >= 0 {
+			return at + int64(i) + 1, nil
+		}
+		at += int64(n)
+	}
+	return size, nil
+}

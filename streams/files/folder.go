@@ -1,0 +1,237 @@
+package files
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/goeden/goeden/streams"
+)
+
+const (
+	workSuffix = ".goeden-partial"
+	partPrefix = "part-"
+)
+
+func isWorkFolder(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, workSuffix)
+}
+
+// A Folder is where a job's output goes, as one file for each partition. It
+// appears complete or not at all. Until [Folder.Commit], the files lie under
+// unique names in a hidden work folder beside it, which all writers must share.
+//
+// A Folder is plain data. It can be sent, or be made alike on every PE.
+type Folder struct {
+	path      string
+	overwrite bool
+	problem   string // why path is unusable
+}
+
+// A FolderOption adjusts a [Folder].
+type FolderOption func(*Folder)
+
+// Overwrite lets a folder replace the output of an earlier job. A folder that
+// holds anything else is never replaced.
+func Overwrite() FolderOption { return func(f *Folder) { f.overwrite = true } }
+
+// NewFolder names an output folder. It changes nothing on disk.
+func NewFolder(path string, options ...FolderOption) (f Folder) {
+	for _, option := range options {
+		option(&f)
+	}
+	if path == "" {
+		return f
+	}
+	full, err := absolute(path)
+	if err != nil {
+		f.problem = located(path, 0, err).Error()
+		return f
+	}
+	f.path = resolve(full)
+	return f
+}
+
+// resolve follows the links in as much of an absolute path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent, name := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+	if parent == "" || name == "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(resolve(parent), name)
+}
+
+func (f Folder) work() string {
+	return filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+workSuffix)
+}
+
+func (f Folder) validate() error {
+	switch {
+	case f.problem != "":
+		return errors.New(f.problem)
+	case f.path == "":
+		return errors.New("the output folder has no name")
+	}
+	return nil
+}
+
+// A Part is the receipt for one written partition, to be given to [Folder.Commit].
+type Part struct {
+	name           string // in the finished folder
+	path, host     string // where it was written
+	records, bytes int64
+}
+
+// Commit reads parts to their end, and then makes the folder appear with just
+// those files. Of several attempts at one partition it takes the first.
+//
+// It refuses an existing folder before it reads anything. Whether it succeeds or
+// fails it removes the work folder, with whatever dead writers left there.
+func (f Folder) Commit(ctx context.Context, parts streams.Stream[Part]) error {
+	defer parts.Close()
+	if err := f.validate(); err != nil {
+		return err
+	}
+	defer f.sweep()
+	if _, err := f.occupied(); err != nil {
+		return located(f.path, 0, err)
+	}
+	chosen := map[string]Part{}
+	err := streams.ForEach(ctx, parts, func(p Part) error {
+		first, again := chosen[p.name]
+		if !again {
+			chosen[p.name] = p
+		} else if first.records != p.records {
+			return located(f.path, 0, fmt.Errorf("%s was written twice, with %d and %d records", p.name, first.records, p.records))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := f.publish(chosen); err != nil {
+		return located(f.path, 0, err)
+	}
+	return nil
+}
+
+// occupied reports whether there is a folder to replace, and fails if it may not be.
+func (f Folder) occupied() (bool, error) {
+	switch _, err := os.Lstat(f.path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case err != nil:
+		return false, err
+	case !f.overwrite:
+		return false, fmt.Errorf("%w: remove it, or choose another output folder", fs.ErrExist)
+	}
+	entries, err := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() || !isPartName(entry.Name()) {
+			return false, fmt.Errorf("%w, and is not replaced because it holds %s, which no job wrote", fs.ErrExist, entry.Name())
+		}
+	}
+	return true, err
+}
+
+// publish gathers the parts in a new folder, and gives that the final name.
+func (f Folder) publish(parts map[string]Part) error {
+	staged := filepath.Join(f.work(), rand.Text())
+	if err := f.inWork(func() error { return os.Mkdir(staged, 0o777) }); err != nil {
+		return err
+	}
+	for name, p := range parts {
+		err := os.Rename(filepath.Join(f.work(), filepath.Base(p.path)), filepath.Join(staged, name))
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("host %s wrote %s as %s, which is not in %s here: all PEs must share the folder, and no other job may write it", p.host, name, p.path, f.work())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := syncFolder(staged); err != nil {
+		return err
+	}
+	// Out of the work folder first: another job's sweep could empty it there.
+	ready := strings.TrimSuffix(f.work(), workSuffix) + "." + filepath.Base(staged) + workSuffix
+	if err := os.Rename(staged, ready); err != nil {
+		return err
+	}
+	defer os.RemoveAll(ready)
+	if err := verify(ready, parts); err != nil {
+		return err
+	}
+	return f.replaceWith(ready)
+}
+
+func verify(folder string, parts map[string]Part) error {
+	for name, p := range parts {
+		info, err := os.Stat(filepath.Join(folder, name))
+		if err != nil {
+			return err
+		}
+		if info.Size() != p.bytes {
+			return fmt.Errorf("host %s wrote %d bytes of %s, but it has %d here", p.host, p.bytes, name, info.Size())
+		}
+	}
+	return nil
+}
+
+func (f Folder) replaceWith(ready string) error {
+	occupied, err := f.occupied()
+	if err != nil {
+		return err
+	}
+	old := strings.TrimSuffix(ready, workSuffix) + ".old" + workSuffix
+	if occupied {
+		if err := os.Rename(f.path, old); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(ready, f.path); err != nil {
+		if occupied {
+			err = errors.Join(err, os.Rename(old, f.path))
+		}
+		return err
+	}
+	defer os.RemoveAll(old)
+	return syncFolder(filepath.Dir(f.path))
+}
+
+// inWork makes the work folder and calls create, again if a writer that was
+// tidying up removed the folder in between.
+func (f Folder) inWork(create func() error) (err error) {
+	for range 100 {
+		if err = os.MkdirAll(f.work(), 0o777); err == nil {
+			err = create()
+		}
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	return err
+}
+
+// sweep is not checked: a leftover is hidden, and the next commit removes it.
+func (f Folder) sweep() { _ = os.RemoveAll(f.work()) }
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return syncFile(folder)
+}
