@@ -1,6 +1,18 @@
 package eden
 
-import "context"
+import (
+	"context"
 
-// Memory returns how many bytes of data a skeleton should keep on one PE.
-func Memory(context.Context) int { return 1 << 30 }
+	"github.com/goeden/goeden/internal/machine"
+)
+
+// Memory returns how many bytes of data a skeleton should keep on the caller's
+// PE. That is EDEN_MEMORY, or else an equal share, among the PEs on the machine,
+// of half the memory that the machine or its cgroup has.
+func Memory(ctx context.Context) int {
+	sc, err := scopeOf(ctx)
+	if err != nil {
+		return machine.Share(1)
+	}
+	return sc.node.Memory
+}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/goeden/goeden/internal/launch"
 )
 
@@ -25,6 +27,10 @@ type Config struct {
 	// LostAfter is how long a PE may be silent before it is declared lost. The
 	// default is EDEN_LOST_AFTER, or else 8 seconds.
 	LostAfter time.Duration
+	// Memory is how many bytes of data a skeleton should keep on one PE, at least
+	// 1 MiB. The default is EDEN_MEMORY, or else an equal share of half the memory
+	// of the machine or its cgroup.
+	Memory int
 }
 
 func (c *Config) complete() (err error) {
@@ -44,6 +50,11 @@ func (c *Config) complete() (err error) {
 			return err
 		}
 	}
+	if c.Memory == 0 {
+		if c.Memory, err = setting("EDEN_MEMORY", "a size such as 64MiB", parseSize); err != nil {
+			return err
+		}
+	}
 	c.PEs = cmp.Or(c.PEs, min(runtime.GOMAXPROCS(0), launch.MaxPEs))
 	c.LostAfter = cmp.Or(c.LostAfter, launch.DefaultLostAfter)
 	switch {
@@ -51,10 +62,17 @@ func (c *Config) complete() (err error) {
 		return fmt.Errorf("%d PEs were asked for: one machine runs from 1 to %d", c.PEs, launch.MaxPEs)
 	case c.Window < 0:
 		return fmt.Errorf("the window is %d elements: it cannot be negative", c.Window)
-	case c.LostAfter < 100*time.Millisecond:
+	case c.Memory != 0 && c.Memory < launch.MinMemory:
+		return fmt.Errorf("the memory for each PE is %d bytes: the least is 1MiB", c.Memory)
+	case c.LostAfter < launch.MinLostAfter:
 		return fmt.Errorf("PEs would be lost after %v of silence: the least is 100ms", c.LostAfter)
 	}
 	return nil
+}
+
+func parseSize(text string) (int, error) {
+	bytes, err := humanize.ParseBytes(text)
+	return int(min(bytes, math.MaxInt)), err
 }
 
 func setting[T int | time.Duration](name, wanted string, parse func(string) (T, error)) (T, error) {
@@ -89,7 +107,7 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 		start = launch.Processes
 	}
 	job, err := start(ctx, launch.Config{
-		PEs: config.PEs, Window: config.Window, LostAfter: config.LostAfter,
+		PEs: config.PEs, Window: config.Window, LostAfter: config.LostAfter, Memory: config.Memory,
 		Args: arguments, Stdout: os.Stdout, Stderr: os.Stderr,
 	})
 	if err != nil {

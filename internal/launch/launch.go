@@ -1,11 +1,14 @@
-// Package launch starts the PEs of a job on one machine.
+// Package launch starts the PEs of a job, or gathers those that an engine has started.
 package launch
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/goeden/goeden/internal/mesh"
@@ -16,7 +19,9 @@ import (
 type Config struct {
 	PEs       int
 	Window    int
+	Memory    int // 0 for a share of each machine's
 	LostAfter time.Duration
+	Fixed     bool // processes cannot recruit
 
 	// For child processes only.
 	Args           []string // after the program's name
@@ -24,96 +29,81 @@ type Config struct {
 	Stdout, Stderr io.Writer
 }
 
-// MaxPEs is the most PEs that may be live at once on one machine.
-const MaxPEs = 1024
+// Limits and defaults.
+const (
+	MaxPEs            = 1024 // live at once, of those that PE 0 starts
+	MinMemory         = 1 << 20
+	MinLostAfter      = 100 * time.Millisecond
+	DefaultLostAfter  = 8 * time.Second
+	DefaultJoinWithin = time.Minute
+)
 
-// DefaultLostAfter is how long a PE may be silent unless a job says otherwise.
-const DefaultLostAfter = 8 * time.Second
+func (c Config) settings() mesh.Settings {
+	return mesh.Settings{Node: node.Settings{Window: c.Window, Memory: c.Memory}, LostAfter: c.LostAfter}
+}
+
+func newSecret() []byte { return []byte(rand.Text()) }
+
+// A Crew is the PEs other than 0.
+type Crew interface {
+	// Retire removes a PE, and lets it end cleanly.
+	Retire(pe int)
+	// Kill ends a PE as a crash would.
+	Kill(pe int)
+	// Freeze silences a PE until wake is called, once.
+	Freeze(pe int) (wake func())
+
+	// add starts a PE and waits until it has joined.
+	add(ctx context.Context) (pe int, err error)
+	stop() error
+}
 
 // A Job is a set of running PEs, as PE 0 holds it.
 type Job struct {
+	Crew
 	// Node is PE 0.
 	Node *node.Node
-	// Kill ends another PE as a crash would.
-	Kill func(pe int)
 	// Close ends all the PEs. It fails if one of them did not end well.
 	Close func() error
+
+	fixed    bool
+	ctx      context.Context // ends as the job closes
+	adding   sync.RWMutex    // read-locked while a PE is being added
+	starting atomic.Int64
 }
 
-func newJob(n *node.Node, kill func(int), stop func() error) *Job {
-	return &Job{Node: n, Kill: kill, Close: sync.OnceValue(func() error {
+func newJob(n *node.Node, crew Crew, config Config) *Job {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	job := &Job{Crew: crew, Node: n, fixed: config.Fixed, ctx: ctx}
+	job.Close = sync.OnceValue(func() error {
 		defer node.Generation.Add(1)
-		return stop()
-	})}
-}
-
-// Embedded starts PEs that share this OS process's memory, and use no sockets.
-func Embedded(_ context.Context, config Config) (*Job, error) {
-	nodes, all := make([]*node.Node, config.PEs), make([]int, config.PEs)
-	for pe := range nodes {
-		nodes[pe], all[pe] = node.New(pe, config.Window, memory{pe, nodes}), pe
-	}
-	for _, n := range nodes {
-		n.Admit(all...)
-	}
-	kill := func(pe int) {
-		nodes[pe].Halt()
-		for _, n := range nodes {
-			n.Lose(pe, "was killed")
-		}
-	}
-	return newJob(nodes[0], kill, func() error {
-		var closing sync.WaitGroup
-		for _, n := range nodes {
-			closing.Go(n.Close)
-		}
-		closing.Wait()
-		return nil
-	}), nil
-}
-
-type memory struct {
-	self  int
-	nodes []*node.Node
-}
-
-func (m memory) Send(to int, f node.Frame) { m.nodes[to].Receive(m.self, f) }
-func (memory) SharesMemory() bool          { return true }
-
-// Sockets starts PEs in this OS process that talk over TCP. It is for tests:
-// the race detector sees both ends of every connection.
-func Sockets(ctx context.Context, config Config) (*Job, error) {
-	shared := config.mesh("this process")
-	host, err := mesh.Host(config.PEs, shared, func(_ int, how string) string { return how })
-	if err != nil {
-		return nil, err
-	}
-	var serving sync.WaitGroup
-	workers := map[int]*mesh.Mesh{}
-	job := newJob(host.Node, func(pe int) { serving.Go(workers[pe].Close) }, func() error {
-		host.Dismiss()
-		serving.Wait()
-		return nil
+		cancel(node.ErrClosed)
+		job.adding.Lock()
+		defer job.adding.Unlock()
+		return crew.stop()
 	})
-	for pe := 1; pe < config.PEs && err == nil; pe++ {
-		var worker *mesh.Mesh
-		if worker, err = mesh.Join(pe, host.Address(), shared); err == nil {
-			workers[pe] = worker
-			serving.Go(func() { _ = worker.Serve() }) // PE 0 reports what goes wrong
-		}
-	}
-	if err == nil {
-		err = host.Gather(ctx)
-	}
-	if err != nil {
-		_ = job.Close()
-		return nil, err
-	}
-	return job, nil
+	n.Manager = job
+	return job
 }
 
-func (c Config) mesh(build string) mesh.Config {
-	secret := make([]byte, 32)
-	rand.Read(secret)
-	return mesh.Config{Secret: secret, Build: build, Window: c.Window, LostAfter: c.LostAfter}
+// Recruit implements node.Manager.
+func (j *Job) Recruit() (int, error) {
+	if j.fixed {
+		return 0, errors.New("the job's PEs are fixed")
+	}
+	return j.Add()
+}
+
+// Add starts a PE, even if the job is fixed, and waits until it has joined.
+func (j *Job) Add() (int, error) {
+	j.adding.RLock()
+	defer j.adding.RUnlock()
+	defer j.starting.Add(-1)
+	if int(j.starting.Add(1))+len(j.Node.Live()) > MaxPEs {
+		return 0, fmt.Errorf("the job has %d PEs, which is the most", MaxPEs)
+	}
+	if j.ctx.Err() != nil {
+		return 0, context.Cause(j.ctx)
+	}
+	return j.add(j.ctx)
 }

@@ -1,14 +1,12 @@
 package launch
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
-	"sync"
 
 	"github.com/goeden/goeden/internal/mesh"
 )
@@ -22,9 +20,15 @@ const lifelineFD = 3
 
 // A ticket is what a child needs to join its job.
 type ticket struct {
-	PE      int
-	Address string
-	Config  mesh.Config
+	PE        int
+	Addresses []string
+	Config    mesh.Config
+}
+
+// variable returns the ticket as an entry of an environment.
+func (t ticket) variable() string {
+	encoded, _ := json.Marshal(t) // numbers and strings always encode
+	return ticketVariable + "=" + string(encoded)
 }
 
 var (
@@ -47,6 +51,7 @@ func init() {
 		return
 	}
 	os.Unsetenv(ticketVariable) // programs that a process runs are not PEs
+	closeOnExec(lifelineFD)
 	// A terminal interrupts the whole process group, and it is for PE 0 to end the job.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	go func() {
@@ -76,29 +81,11 @@ func serve() error {
 	if t.Config.Build, err = buildID(); err != nil {
 		return err
 	}
-	m, err := mesh.Join(t.PE, t.Address, t.Config)
+	ctx, cancel := context.WithTimeout(context.Background(), DefaultJoinWithin)
+	defer cancel()
+	m, err := mesh.Join(ctx, t.PE, t.Addresses, t.Config)
 	if err != nil {
-		return err
+		return fmt.Errorf("PE %d cannot join PE 0: %w", t.PE, err)
 	}
 	return m.Serve()
 }
-
-// buildID names the running binary by its contents. It guards against accidents
-// among PEs that already share a secret, so a checksum will do.
-var buildID = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
-	if runtime.GOOS == "linux" {
-		path, err = "/proc/self/exe", nil // what runs, even if the file was rebuilt since
-	}
-	if err != nil {
-		return "", err
-	}
-	binary, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer binary.Close()
-	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	size, err := io.Copy(sum, binary)
-	return fmt.Sprintf("%08x-%d", sum.Sum32(), size), err
-})

@@ -32,10 +32,10 @@ type kind uint8
 const (
 	kindMessage   kind = iota // for the node
 	kindHeartbeat             // nothing but a sign of life
-	kindRoster                // from PE 0: Data maps the PEs that joined to their addresses
+	kindRoster                // Data is the roster from position A on, and its first B members founded the job
 	kindSuspect               // to PE 0: the link to PE A broke, and Data says how
 	kindLost                  // from PE 0: PE A is lost, and Data says how
-	kindBye                   // from PE 0: the job is over
+	kindBye                   // from PE 0: the job is over, or this PE is retired
 	kinds
 )
 

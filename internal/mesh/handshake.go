@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,10 @@ import (
 // A connection opens with proofs of the job's secret. Until they are checked,
 // each side reads only fixed-size fields:
 //
-//	dialler:  magic, nonce
+//	dialler:  magic, which says whether it encrypts
+//	listener: magic
+//	          (if both encrypt, mutual TLS begins here)
+//	dialler:  nonce
 //	listener: nonce
 //	dialler:  HMAC-SHA256(secret, "dial", both nonces)
 //	listener: HMAC-SHA256(secret, "listen", both nonces)
@@ -23,22 +27,35 @@ import (
 // Then the dialler sends a hello and the listener a verdict, each as a 2-byte
 // length and msgpack. After a welcome, the connection belongs to yamux.
 const (
-	magic      = "goeden/1"
+	magicPlain = "goeden/1"
+	magicTLS   = "goeden+1"
 	nonceBytes = 32
 )
 
 type hello struct {
 	Build    string
-	From, To int
-	Address  string // where the dialler listens
+	From, To int    // to PE 0, From is only a wish
+	Member   member // for PE 0
 }
 
 type verdict struct {
 	Refusal string
 	Crossed bool // the listener is dialling too, and its connection is the one to keep
+
+	// From PE 0.
+	PE       int
+	Settings Settings
 }
 
-var errSecret = errors.New("the other side does not know this job's secret")
+// A Refusal is an answer that trying again would not change.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+var (
+	errSecret   = errors.New("the other side does not know this job's secret")
+	errStranger = errors.New("the other side is not a PE")
+)
 
 func proof(secret []byte, role string, nonces []byte) []byte {
 	mac := hmac.New(sha256.New, secret)
@@ -58,33 +75,70 @@ func expect(conn net.Conn, want []byte, wrong error) error {
 	return nil
 }
 
-// greet is the dialler's half of the handshake.
-func greet(conn net.Conn, secret []byte, h hello) (verdict, error) {
+// secure agrees on encryption, and returns the connection to go on with.
+func (k keys) secure(conn net.Conn, dialled bool) (net.Conn, error) {
+	own, begin := magicPlain, tls.Server
+	if k.tls != nil {
+		own = magicTLS
+	}
+	if dialled {
+		begin = tls.Client
+		if _, err := io.WriteString(conn, own); err != nil {
+			return nil, err
+		}
+	}
+	other, err := readBytes(conn, int64(len(own)))
+	switch {
+	case err != nil:
+		return nil, cutShort(err)
+	case string(other) != magicPlain && string(other) != magicTLS:
+		return nil, errStranger
+	case !dialled:
+		_, _ = io.WriteString(conn, own) // if this fails, so will the next read
+	}
+	switch {
+	case string(other) != own:
+		return nil, Refusal("one side encrypts and the other does not: give every PE the same EDEN_TLS")
+	case k.tls == nil:
+		return conn, nil
+	}
+	secured := begin(conn, k.tls)
+	return secured, cutShort(secured.Handshake())
+}
+
+// prove is the dialler's half of the proofs.
+func prove(conn net.Conn, secret []byte) error {
 	nonces := make([]byte, 2*nonceBytes)
 	rand.Read(nonces[:nonceBytes])
-	if _, err := conn.Write(append([]byte(magic), nonces[:nonceBytes]...)); err != nil {
-		return verdict{}, err
+	if _, err := conn.Write(nonces[:nonceBytes]); err != nil {
+		return err
 	}
 	if _, err := io.ReadFull(conn, nonces[nonceBytes:]); err != nil {
-		return verdict{}, cutShort(err)
+		return cutShort(err)
 	}
 	if _, err := conn.Write(proof(secret, "dial", nonces)); err != nil {
-		return verdict{}, err
+		return err
 	}
 	if err := expect(conn, proof(secret, "listen", nonces), errSecret); err != nil {
-		return verdict{}, fmt.Errorf("proving the job's secret: %w", err)
+		return fmt.Errorf("proving the job's secret: %w", err)
 	}
+	return nil
+}
+
+// greet is the rest of the dialler's half.
+func greet(conn net.Conn, h hello) (verdict, error) {
 	if err := writeRecord(conn, h); err != nil {
 		return verdict{}, err
 	}
-	return readRecord[verdict](conn)
+	answer, err := readRecord[verdict](conn)
+	if answer.Refusal != "" {
+		err = Refusal(answer.Refusal)
+	}
+	return answer, err
 }
 
 // challenge is the listener's half, up to the verdict.
 func challenge(conn net.Conn, secret []byte) (hello, error) {
-	if err := expect(conn, []byte(magic), errors.New("not a PE")); err != nil {
-		return hello{}, err
-	}
 	nonces := make([]byte, 2*nonceBytes)
 	if _, err := io.ReadFull(conn, nonces[:nonceBytes]); err != nil {
 		return hello{}, err

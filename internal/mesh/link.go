@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"io"
 	"math"
-	"net"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/yamux"
 	"github.com/goeden/goeden/internal/flow"
@@ -19,17 +17,18 @@ import (
 type link struct {
 	peer          int
 	data, control lane
-	heard         atomic.Bool // bytes arrived since the last tick
 	ended         chan struct{}
 
 	// Guarded by the mesh's lock.
-	conn   net.Conn // nil while connecting
-	silent int      // ticks since anything was heard
+	conn   *wire // nil while connecting
+	told   int   // how much of the roster the peer is sure to have
+	silent int   // ticks since anything was heard
 }
 
-func newLink(peer int) *link {
+func newLink(peer, told int) *link {
 	return &link{
 		peer:    peer,
+		told:    told,
 		data:    lane{ready: flow.NewSignal(), bufferBytes: 64 << 10},
 		control: lane{ready: flow.NewSignal(), bufferBytes: 1 << 10},
 		ended:   make(chan struct{}),
@@ -37,7 +36,7 @@ func newLink(peer int) *link {
 }
 
 // run carries frames both ways until the connection fails or is closed.
-func (l *link) run(conn net.Conn, dialled bool, receive func(frame) error) error {
+func (l *link) run(conn *wire, dialled bool, receive func(frame) error) error {
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive = false // one late answer would be fatal
 	config.MaxStreamWindowSize = 16 << 20
@@ -49,7 +48,7 @@ func (l *link) run(conn net.Conn, dialled bool, receive func(frame) error) error
 	if dialled {
 		begin, open = yamux.Client, (*yamux.Session).OpenStream
 	}
-	session, err := begin(&wire{Conn: conn, heard: &l.heard}, config)
+	session, err := begin(conn, config)
 	if err != nil {
 		return err
 	}
@@ -118,36 +117,4 @@ func (l *lane) read(stream io.Reader, receive func(frame) error) error {
 			return err
 		}
 	}
-}
-
-// A wire is the connection as yamux sees it. Any bytes at all count as a sign
-// of life, so a connection that is full cannot starve the heartbeat.
-type wire struct {
-	net.Conn
-	heard  *atomic.Bool
-	header []byte // of a data frame whose body comes next
-}
-
-func (w *wire) Read(p []byte) (int, error) {
-	n, err := w.Conn.Read(p)
-	w.heard.Store(true)
-	return n, err
-}
-
-// Write joins the header and the body, which yamux writes apart, into one system call.
-func (w *wire) Write(p []byte) (int, error) {
-	const headerBytes, typeData = 12, 0
-	switch {
-	case len(w.header) > 0:
-		both := net.Buffers{w.header, p}
-		w.header = w.header[:0]
-		if _, err := both.WriteTo(w.Conn); err != nil {
-			return 0, err
-		}
-	case len(p) == headerBytes && p[1] == typeData && order.Uint32(p[8:]) != 0:
-		w.header = append(w.header, p...)
-	default:
-		return w.Conn.Write(p)
-	}
-	return len(p), nil
 }

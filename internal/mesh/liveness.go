@@ -14,7 +14,7 @@ const ticks = 10
 // own ticks rather than time, so a PE that was itself suspended or starved of
 // CPU does not blame the others.
 func (m *Mesh) watch() {
-	ticker := time.NewTicker(m.config.LostAfter / ticks)
+	ticker := time.NewTicker(m.settings.LostAfter / ticks)
 	defer ticker.Stop()
 	for {
 		select {
@@ -22,8 +22,9 @@ func (m *Mesh) watch() {
 		case <-m.ctx.Done():
 			return
 		}
+		m.faults.pass(m.self, m.ctx.Done())
 		for _, pe := range m.tick() {
-			m.broke(pe, fmt.Errorf("it was silent for %v", m.config.LostAfter))
+			m.broke(pe, fmt.Errorf("it was silent for %v", m.settings.LostAfter))
 		}
 	}
 }
@@ -36,7 +37,7 @@ func (m *Mesh) tick() (silent []int) {
 			continue
 		}
 		l.control.send(frame{kind: kindHeartbeat})
-		if l.silent++; l.heard.Swap(false) {
+		if l.silent++; l.conn.heard.Swap(false) {
 			l.silent = 0
 		}
 		if l.silent == ticks {
@@ -50,10 +51,10 @@ func (m *Mesh) tick() (silent []int) {
 // between workers the ports wait for its verdict.
 func (m *Mesh) broke(peer int, err error) {
 	switch {
-	case m.Node.Self() == 0:
+	case m.self == 0:
 		m.evict(peer, 0, "could not be reached: "+err.Error())
 	case peer == 0:
-		m.end(fmt.Errorf("PE %d lost PE 0: %w", m.Node.Self(), err))
+		m.end(fmt.Errorf("PE %d lost PE 0: %w", m.self, err))
 	default:
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -66,22 +67,37 @@ func (m *Mesh) broke(peer int, err error) {
 func (m *Mesh) evict(pe, accuser int, how string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.leaving || m.addresses[pe] == "" || m.evicted[pe] || m.evicted[accuser] {
+	l := m.links[pe]
+	if m.leaving || l == nil || m.evicted[accuser] {
 		return
 	}
-	l := m.links[pe]
 	m.evicted[pe] = true
 	delete(m.links, pe)
 	m.workers.Go(func() {
-		how = m.explain(pe, how) // first: a PE that is hung up on would exit with a story of its own
-		l.conn.Close()
-		m.Node.Lose(pe, how)
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		for _, other := range m.links {
-			other.control.send(frame{kindLost, node.Frame{A: int64(pe), Data: []byte(how)}})
+		// The explanation comes first: a PE that is hung up on would exit with a story of its own.
+		if how == node.Retired {
+			m.announceLoss(pe, how)
+			dismiss(l)
+			m.explain(pe, how)
+		} else {
+			m.announceLoss(pe, m.explain(pe, how))
 		}
+		l.conn.Close()
 	})
+}
+
+// Retire removes a worker from the job on purpose, and lets it exit cleanly.
+func (m *Mesh) Retire(pe int) { m.evict(pe, 0, node.Retired) }
+
+func (m *Mesh) announceLoss(pe int, how string) {
+	loss := frame{kindLost, node.Frame{A: int64(pe), Data: []byte(how)}}
+	m.mu.Lock()
+	m.losses = append(m.losses, loss)
+	for _, other := range m.links {
+		other.control.send(loss)
+	}
+	m.mu.Unlock()
+	m.Node.Lose(pe, how)
 }
 
 // cutOff drops a worker's link to a PE that PE 0 has evicted.

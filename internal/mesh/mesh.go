@@ -3,21 +3,33 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/goeden/goeden/internal/node"
 )
 
-// Config is what the PEs of a job agree on.
+// Config is what a PE needs before it has met any other.
 type Config struct {
-	Secret    []byte
-	Build     string
-	Window    int
+	Secret  []byte
+	Build   string
+	Encrypt bool
+	// Bind is the host and port to listen on. The default is a free port on loopback.
+	Bind string
+	// Advertise is the host, with or without a port, that other PEs dial. The
+	// default is every address that Bind covers.
+	Advertise string
+}
+
+// Settings are what PE 0 tells each PE that joins.
+type Settings struct {
+	// Node is for each PE's node. With no Memory, the PEs of each host share that host's.
+	Node      node.Settings
 	LostAfter time.Duration // of silence
 }
 
@@ -25,45 +37,55 @@ type Config struct {
 type Mesh struct {
 	Node *node.Node
 
-	config   Config
+	self     int
+	build    string
+	keys     keys
+	settings Settings
 	listener net.Listener
-	explain  func(pe int, how string) string
+	own      member
+	faults   faults
 	workers  sync.WaitGroup
 	ctx      context.Context // ends when the mesh closes, and with it every connection
 	cancel   context.CancelFunc
-	over     chan error // on a worker: nil after a goodbye, or how PE 0 was lost
+	over     chan error // nil after a goodbye; else how PE 0 was lost, or why the job cannot start
 
-	mu        sync.Mutex
-	links     map[int]*link
-	addresses map[int]string
-	expected  int // on PE 0: the size of the job
-	joined    chan struct{}
-	evicted   map[int]bool
-	leaving   bool
+	mu      sync.Mutex
+	links   map[int]*link
+	roster  roster
+	evicted map[int]bool
+	leaving bool
+	hosting
 }
 
-func listen(self int, config Config) (*Mesh, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+// listen returns a mesh that has no node yet. Known is as for advertised.
+func listen(config Config, k keys, known net.IP) (*Mesh, error) {
+	listener, err := net.Listen("tcp", cmp.Or(config.Bind, "127.0.0.1:0"))
 	if err != nil {
-		return nil, fmt.Errorf("PE %d cannot listen on loopback: %w", self, err)
+		return nil, fmt.Errorf("cannot listen for other PEs: %w", err)
 	}
 	m := &Mesh{
-		config:    config,
-		listener:  listener,
-		over:      make(chan error, 1),
-		links:     map[int]*link{},
-		addresses: map[int]string{},
-		joined:    make(chan struct{}),
-		evicted:   map[int]bool{},
+		build:    config.Build,
+		keys:     k,
+		listener: listener,
+		faults:   faults{cut: map[int]bool{}},
+		over:     make(chan error, 1),
+		links:    map[int]*link{},
+		evicted:  map[int]bool{},
 	}
-	m.ctx, m.cancel = context.WithCancel(context.Background())
-	m.Node = node.New(self, config.Window, m)
-	m.workers.Go(m.watch)
+	m.own.Host, _ = os.Hostname()
+	m.own.Addresses = advertised(listener.Addr().(*net.TCPAddr), config.Advertise, known)
 	return m, nil
 }
 
-// Address returns where the PE listens.
-func (m *Mesh) Address() string { return m.listener.Addr().String() }
+func (m *Mesh) begin(self int, settings Settings) {
+	m.self, m.settings = self, settings
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	m.Node = node.New(self, settings.Node, m)
+	m.workers.Go(m.watch)
+}
+
+// Addresses returns where others can try to reach the PE.
+func (m *Mesh) Addresses() []string { return m.own.Addresses }
 
 // SharesMemory implements node.Network.
 func (*Mesh) SharesMemory() bool { return false }
@@ -77,120 +99,145 @@ func (m *Mesh) Send(to int, f node.Frame) {
 	}
 	l := m.links[to]
 	if l == nil {
-		l = newLink(to)
+		l = newLink(to, m.roster.founders)
 		m.links[to] = l
-		address := m.addresses[to]
+		addresses := m.roster.find(to).Addresses
 		m.workers.Go(func() {
-			if err := m.dial(l, address); err != nil {
+			if err := m.dial(l, addresses); err != nil {
 				m.broke(to, err)
 			}
 		})
 	}
+	m.roster.tell(l)
 	l.data.send(frame{Frame: f})
 }
 
-func (m *Mesh) dial(l *link, address string) error {
-	dialer := net.Dialer{Timeout: m.config.LostAfter}
-	conn, err := dialer.DialContext(m.ctx, "tcp", address)
+// minHandshake keeps a short LostAfter from cutting off a handshake, which takes
+// several turns on both sides.
+const minHandshake = 5 * time.Second
+
+func (m *Mesh) handshakeLimit() time.Duration { return max(m.settings.LostAfter, minHandshake) }
+
+func (m *Mesh) dial(l *link, addresses []string) error {
+	ctx, cancel := context.WithTimeout(m.ctx, m.handshakeLimit())
+	defer cancel()
+	c, err := m.keys.reach(ctx, addresses)
 	if err != nil {
 		return err
 	}
-	return m.adopt(conn, true, func() (*link, error) {
-		answer, err := greet(conn, m.config.Secret, hello{m.config.Build, m.Node.Self(), l.peer, m.Address()})
-		switch {
-		case err != nil:
-			return nil, err
-		case answer.Refusal != "":
-			return nil, errors.New(answer.Refusal)
-		case answer.Crossed:
-			return nil, nil
+	return m.adopt(c.tcp, true, func() (*link, error) {
+		answer, err := greet(c, hello{Build: m.build, From: m.self, To: l.peer})
+		if err != nil {
+			return nil, fmt.Errorf("at %s: %w", c.RemoteAddr(), err)
 		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if m.evicted[l.peer] {
+		if answer.Crossed || m.evicted[l.peer] {
 			return nil, nil
 		}
-		l.conn = conn
+		l.conn = m.newWire(c, l.peer)
 		return l, nil
 	})
 }
 
 func (m *Mesh) accept() {
 	for m.ctx.Err() == nil {
-		conn, err := m.listener.Accept()
+		tcp, err := m.listener.Accept()
 		if err != nil { // closed, or out of file descriptors for now
 			select {
 			case <-m.ctx.Done():
-			case <-time.After(m.config.LostAfter / ticks):
+			case <-time.After(m.settings.LostAfter / ticks):
 			}
 			continue
 		}
+		_ = tcp.SetDeadline(time.Now().Add(m.handshakeLimit()))
 		m.workers.Go(func() {
 			// A stranger is dropped, and is no concern of the job's.
-			_ = m.adopt(conn, false, func() (*link, error) { return m.welcome(conn) })
+			_ = m.adopt(tcp, false, func() (*link, error) { return m.welcome(tcp) })
 		})
 	}
 }
 
-// adopt runs a handshake in bounded time, and then the link that it yields, if any.
-func (m *Mesh) adopt(conn net.Conn, dialled bool, handshake func() (*link, error)) error {
-	unwatch := context.AfterFunc(m.ctx, func() { conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(m.config.LostAfter))
+// adopt runs a handshake, and then the link that it yields, if any.
+func (m *Mesh) adopt(tcp net.Conn, dialled bool, handshake func() (*link, error)) error {
+	unwatch := context.AfterFunc(m.ctx, func() { tcp.Close() })
 	l, err := handshake()
-	if l == nil {
-		unwatch()
-		conn.Close()
+	if unwatch(); l == nil {
+		tcp.Close()
 		return err
 	}
-	_ = conn.SetDeadline(time.Time{})
+	_ = tcp.SetDeadline(time.Time{})
 	m.workers.Go(func() {
 		defer close(l.ended)
-		defer unwatch()
-		m.broke(l.peer, l.run(conn, dialled, func(f frame) error { return m.receive(l.peer, f) }))
+		defer context.AfterFunc(m.ctx, func() { l.conn.Close() })()
+		m.broke(l.peer, l.run(l.conn, dialled, func(f frame) error { return m.receive(l.peer, f) }))
 	})
 	return nil
 }
 
-func (m *Mesh) welcome(conn net.Conn) (*link, error) {
-	h, err := challenge(conn, m.config.Secret)
+func (m *Mesh) welcome(tcp net.Conn) (*link, error) {
+	secured, err := m.keys.secure(tcp, false)
 	if err != nil {
 		return nil, err
 	}
-	l, answer := m.admit(h, conn)
-	_ = writeRecord(conn, answer) // if this fails, so will the link
+	h, err := challenge(secured, m.keys.secret)
+	if err != nil {
+		return nil, err
+	}
+	l, answer := m.admit(h, conn{secured, tcp})
+	_ = writeRecord(secured, answer) // if this fails, so will the link
 	return l, nil
 }
 
 // admit decides on a connection that has proved the secret.
-func (m *Mesh) admit(h hello, conn net.Conn) (*link, verdict) {
+func (m *Mesh) admit(h hello, c conn) (*link, verdict) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	self, l := m.Node.Self(), m.links[h.From]
-	refuse := func(format string, args ...any) (*link, verdict) {
-		return nil, verdict{Refusal: fmt.Sprintf("PE %d refused PE %d: ", self, h.From) + fmt.Sprintf(format, args...)}
-	}
+	l := m.links[h.From]
 	switch {
-	case h.Build != m.config.Build:
-		return refuse("it runs build %s, and the job runs build %s; every PE must run the same binary", h.Build, m.config.Build)
-	case h.To != self:
-		return refuse("it wanted PE %d", h.To)
-	case m.evicted[h.From] || m.leaving:
-		return refuse("the job has gone on without it")
-	case self == 0 && (l != nil || h.From < 1 || h.From >= m.expected):
-		return refuse("the job has no place for it")
-	case l != nil && (l.conn != nil || self > h.From):
+	case h.To != m.self:
+		return nil, verdict{Refusal: fmt.Sprintf("PE %d listens there, not PE %d", m.self, h.To)}
+	case m.leaving:
+		return nil, verdict{Refusal: "the job has ended"}
+	case m.self == 0:
+		return m.enrol(h, c)
+	case m.evicted[h.From]:
+		return nil, verdict{Refusal: fmt.Sprintf("the job has gone on without PE %d", h.From)}
+	case l != nil && (l.conn != nil || m.self > h.From):
 		return nil, verdict{Crossed: true} // of two crossing dials, the higher PE's wins
 	case l == nil:
-		l = newLink(h.From)
+		l = newLink(h.From, m.roster.founders)
 		m.links[h.From] = l
 	}
-	l.conn = conn
-	if self == 0 {
-		if m.addresses[h.From] = h.Address; len(m.addresses) == m.expected-1 {
-			close(m.joined)
-		}
-	}
+	l.conn = m.newWire(c, h.From)
 	return l, verdict{}
+}
+
+func (m *Mesh) receive(from int, f frame) error {
+	switch {
+	case f.kind == kindMessage:
+		m.Node.Receive(from, f.Frame)
+	case f.kind == kindHeartbeat:
+	case f.kind == kindRoster:
+		return m.meet(f.Frame)
+	case f.kind == kindSuspect && m.self == 0:
+		m.evict(int(f.A), from, fmt.Sprintf("could not be reached from PE %d: %s", from, f.Data))
+	case f.kind == kindLost && from == 0:
+		m.cutOff(int(f.A))
+		m.Node.Lose(int(f.A), string(f.Data))
+	case f.kind == kindBye && from == 0:
+		m.end(nil)
+	default:
+		return fmt.Errorf("PE %d sent PE %d a frame of kind %d", from, m.self, f.kind)
+	}
+	return nil
+}
+
+func (m *Mesh) end(err error) {
+	select {
+	case m.over <- err:
+	default:
+	}
 }
 
 // Close drops every connection at once, as a crash would, and then closes the node.

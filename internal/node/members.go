@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,12 @@ import (
 
 // ErrLost is wrapped by every failure that comes of losing a PE.
 var ErrLost = errors.New("lost a PE")
+
+// ErrRetired is wrapped beside ErrLost when the loss was planned.
+var ErrRetired = errors.New(Retired)
+
+// Retired is the "how" of a planned loss.
+const Retired = "was retired"
 
 // A Change is a PE that joined or was lost.
 type Change struct {
@@ -35,6 +42,16 @@ func (n *Node) Live() []int {
 	return n.members.live
 }
 
+// Working returns the live PEs that take work by default: all of them, unless
+// PE 0 only coordinates and is not alone. The slice is read-only.
+func (n *Node) Working() []int {
+	live := n.Live()
+	if n.Coordinator && len(live) > 1 && live[0] == 0 {
+		return live[1:]
+	}
+	return live
+}
+
 // Lost returns how pe was lost, or nil if it was not.
 func (n *Node) Lost(pe int) error {
 	n.mu.Lock()
@@ -48,6 +65,26 @@ func (n *Node) Changes(seen int) ([]Change, <-chan struct{}, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.members.history[seen:], n.members.changed, n.unreachable(n.self)
+}
+
+// Await waits until the node has heard that pe joined or was lost. With lost,
+// only a loss will do.
+func (n *Node) Await(ctx context.Context, pe int, lost bool) error {
+	for seen := 0; ; {
+		changes, more, err := n.Changes(seen)
+		if slices.ContainsFunc(changes, func(c Change) bool { return c.PE == pe && (c.Lost != nil || !lost) }) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-more:
+			seen += len(changes)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // Admit adds PEs to the job. A PE that was lost stays lost.
@@ -71,6 +108,9 @@ func (n *Node) Admit(pes ...int) {
 // sentence "PE 3 …".
 func (n *Node) Lose(pe int, how string) {
 	err := fmt.Errorf("%w: PE %d %s", ErrLost, pe, how)
+	if how == Retired {
+		err = fmt.Errorf("%w: PE %d %w", ErrLost, pe, ErrRetired)
+	}
 	var ports []*Port
 	n.mu.Lock()
 	if n.unreachable(pe) != nil {

@@ -13,6 +13,9 @@ type Op uint8
 const (
 	opNone Op = iota
 	opStats
+	opRecruit
+	opRetire
+	opCut
 	// FirstOp is the first that is free for the service.
 	FirstOp
 )

@@ -21,6 +21,8 @@ type Network interface {
 	Send(to int, f Frame)
 	// SharesMemory reports whether a frame's Value reaches the other PEs.
 	SharesMemory() bool
+	// Cut lets nothing more pass to or from peer, as a broken network would. It is for tests.
+	Cut(peer int)
 }
 
 // A Service is the layer above a node.
@@ -37,10 +39,21 @@ var NewService func(*Node) Service
 // Generation counts the runtimes that have ended in this OS process.
 var Generation atomic.Int64
 
-// A Node is a PE.
-type Node struct {
+// Settings are what PE 0 decides for the whole job.
+type Settings struct {
 	// Window, if positive, caps the elements that a stream runs ahead.
 	Window int
+	// Memory is how many bytes of data a skeleton should keep on the PE.
+	Memory int
+	// Coordinator keeps work off PE 0, unless it is placed there by number.
+	Coordinator bool
+}
+
+// A Node is a PE.
+type Node struct {
+	Settings
+	// Manager is set on PE 0, before any process runs.
+	Manager Manager
 
 	self     int
 	network  Network
@@ -58,15 +71,15 @@ type Node struct {
 }
 
 // New returns PE self, which knows no other PE yet.
-func New(self, window int, network Network) *Node {
+func New(self int, settings Settings, network Network) *Node {
 	n := &Node{
-		Window:  window,
-		self:    self,
-		network: network,
-		idle:    make(chan struct{}, 1),
-		ports:   map[portKey]*Port{},
-		sent:    map[int]int64{},
-		members: members{lost: map[int]error{}, changed: make(chan struct{})},
+		Settings: settings,
+		self:     self,
+		network:  network,
+		idle:     make(chan struct{}, 1),
+		ports:    map[portKey]*Port{},
+		sent:     map[int]int64{},
+		members:  members{lost: map[int]error{}, changed: make(chan struct{})},
 	}
 	n.Admit(self)
 	if NewService != nil {
@@ -169,8 +182,8 @@ func (n *Node) Receive(from int, f Frame) {
 		port.deliver(m)
 	case f.Port != 0:
 		m.Drop(nil)
-	case m.Op == opStats:
-		n.Fork(func() { n.report(m) })
+	case m.Op < FirstOp:
+		n.Fork(func() { n.answer(m) })
 	case n.service != nil:
 		n.service.Accept(from, m)
 	default:

@@ -18,38 +18,34 @@ type Stats struct {
 // Stats asks a PE for its figures. With collect, that PE collects garbage first,
 // which frees the closures that it no longer uses.
 func (n *Node) Stats(ctx context.Context, pe int, collect bool) (Stats, error) {
-	port, answer := n.Open(pe), make(chan Message, 1)
-	port.Handle(func(m Message) { answer <- m })
-	request := Message{Op: opStats, Ports: []*Port{port}}
+	request := Message{Op: opStats}
 	if collect {
 		request.A = 1
 	}
-	n.Post(pe, request)
-	select {
-	case m := <-answer:
-		if m.Err != nil {
-			return Stats{}, m.Err
-		}
-		return trans.Unmarshal[Stats](m.Data)
-	case <-ctx.Done():
-		port.Close(nil)
-		return Stats{}, context.Cause(ctx)
+	answer, err := n.ask(ctx, pe, request)
+	if err != nil {
+		return Stats{}, err
 	}
+	return trans.Unmarshal[Stats](answer.Data)
 }
 
-func (n *Node) report(request Message) {
-	if request.A == 1 {
+func (n *Node) report(asker int, collect bool) ([]byte, error) {
+	if collect {
 		runtime.GC()
 	}
-	for _, port := range request.Ports {
-		n.mu.Lock()
-		// The request's own port and goroutine do not count.
-		stats := Stats{Sent: maps.Clone(n.sent), Ports: len(n.ports) - 1, Running: int(n.running.Load()) - 1}
-		if port.Peer() == n.self {
-			stats.Ports--
-		}
-		n.mu.Unlock()
-		data, err := trans.Marshal(stats)
-		port.Send(Message{Data: data, Last: true, Err: err})
+	n.mu.Lock()
+	// The request's own port and goroutine do not count.
+	stats := Stats{Sent: maps.Clone(n.sent), Ports: len(n.ports) - 1, Running: int(n.running.Load()) - 1}
+	n.mu.Unlock()
+	if asker == n.self {
+		stats.Ports--
 	}
+	return trans.Marshal(stats)
+}
+
+// Sent returns the bytes that this PE has sent to another.
+func (n *Node) Sent(to int) int64 {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.sent[to]
 }

@@ -15,7 +15,6 @@ import (
 	"os"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +41,7 @@ type settings struct {
 	transports []Transport
 	pes        []int
 	windows    []int
+	config     launch.Config
 }
 
 // An Option chooses the runtimes that a test runs on.
@@ -57,6 +57,19 @@ func PEs(counts ...int) Option { return func(s *settings) { s.pes = counts } }
 // default, 0, adapts as in a real run. A window of 1 finds deadlocks.
 func Windows(elements ...int) Option { return func(s *settings) { s.windows = elements } }
 
+// LostAfter sets how long a PE may be silent before it is declared lost. The
+// default is 8 seconds, as in a real run.
+func LostAfter(silence time.Duration) Option {
+	return func(s *settings) { s.config.LostAfter = silence }
+}
+
+// FixedPEs makes eden.Recruit fail, as it does where an engine starts the PEs.
+// [Add] still works.
+func FixedPEs() Option { return func(s *settings) { s.config.Fixed = true } }
+
+// Memory sets what eden.Memory returns on each PE.
+func Memory(bytes int) Option { return func(s *settings) { s.config.Memory = bytes } }
+
 // Run calls body in a subtest for each combination of the options, on PE 0 of a
 // fresh runtime. When body returns its context is cancelled, and the test fails
 // unless everything that it started then ends.
@@ -64,6 +77,7 @@ func Run(t *testing.T, body func(ctx context.Context, t *testing.T), options ...
 	t.Helper()
 	defer node.Generation.Add(1) // as the runtimes do, which a worker skips
 	s := settings{transports: []Transport{Embedded, Sockets, Processes}, pes: []int{3}, windows: []int{0}}
+	s.config.LostAfter = launch.DefaultLostAfter
 	for _, option := range options {
 		option(&s)
 	}
@@ -74,7 +88,9 @@ func Run(t *testing.T, body func(ctx context.Context, t *testing.T), options ...
 				if window != 0 {
 					name += fmt.Sprintf(",window=%d", window)
 				}
-				t.Run(name, func(t *testing.T) { run(t, transport, pes, window, body) })
+				config := s.config
+				config.PEs, config.Window = pes, window
+				t.Run(name, func(t *testing.T) { run(t, transport, config, body) })
 			}
 		}
 	}
@@ -82,23 +98,24 @@ func Run(t *testing.T, body func(ctx context.Context, t *testing.T), options ...
 
 type jobKey struct{}
 
-func run(t *testing.T, transport Transport, pes, window int, body func(context.Context, *testing.T)) {
+func run(t *testing.T, transport Transport, config launch.Config, body func(context.Context, *testing.T)) {
 	if launch.IsWorker() {
 		launch.Serve()
 	}
 	start := launchers[transport]
-	if start == nil || pes < 1 || window < 0 {
-		t.Fatalf("rtstest: there is no runtime with transport %q, %d PEs and a window of %d", transport, pes, window)
+	switch {
+	case start == nil || config.PEs < 1 || config.PEs > launch.MaxPEs || config.Window < 0:
+		t.Fatalf("rtstest: there is no runtime with transport %q, %d PEs and a window of %d", transport, config.PEs, config.Window)
+	case config.LostAfter < launch.MinLostAfter || config.Memory < 0:
+		t.Fatalf("rtstest: LostAfter is %v and Memory %d: the least are %v and 0", config.LostAfter, config.Memory, launch.MinLostAfter)
 	}
 	if transport == Processes && runtime.GOOS == "windows" {
 		t.Skip("PEs as OS processes need Linux or macOS")
 	}
-	job, err := start(t.Context(), launch.Config{
-		PEs: pes, Window: window, LostAfter: launch.DefaultLostAfter,
-		Args: workerArgs(t), Stdout: t.Output(), Stderr: t.Output(),
-		// The race detector would otherwise sleep for a second in every exit.
-		Env: []string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")},
-	})
+	config.Args, config.Stdout, config.Stderr = workerArgs(t), t.Output(), t.Output()
+	// The race detector would otherwise sleep for a second in every exit.
+	config.Env = []string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")}
+	job, err := start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,16 +153,6 @@ func jobOf(ctx context.Context, t *testing.T) *launch.Job {
 		t.Fatal("rtstest: the context does not come from rtstest.Run")
 	}
 	return job
-}
-
-// Kill ends a PE other than 0 as a crash would: an OS process gets SIGKILL.
-func Kill(ctx context.Context, t *testing.T, pe int) {
-	t.Helper()
-	job := jobOf(ctx, t)
-	if pe == 0 || !slices.Contains(job.Node.Live(), pe) {
-		t.Fatalf("rtstest: cannot kill PE %d: the live PEs are %v, and PE 0 runs the test", pe, job.Node.Live())
-	}
-	job.Kill(pe)
 }
 
 // settleLimit is how long what has been told to end may take to do so.

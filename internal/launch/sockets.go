@@ -1,0 +1,76 @@
+package launch
+
+import (
+	"context"
+	"sync"
+
+	"github.com/goeden/goeden/internal/mesh"
+)
+
+// Sockets starts PEs in this OS process that talk over TCP. It is for tests:
+// the race detector sees both ends of every connection.
+func Sockets(ctx context.Context, config Config) (*Job, error) {
+	s := &sockets{config: mesh.Config{Secret: newSecret()}, workers: map[int]*mesh.Mesh{}}
+	var err error
+	if s.host, err = mesh.Host(mesh.Job{Settings: config.settings(), PEs: config.PEs}, s.config); err != nil {
+		return nil, err
+	}
+	job := newJob(s.host.Node, s, config)
+	for pe := 1; pe < config.PEs && err == nil; pe++ {
+		err = s.start(ctx, pe)
+	}
+	if err == nil {
+		err = s.host.Gather(ctx)
+	}
+	if err != nil {
+		_ = job.Close() // it has no failures of its own
+		return nil, err
+	}
+	return job, nil
+}
+
+type sockets struct {
+	config  mesh.Config
+	host    *mesh.Mesh
+	serving sync.WaitGroup
+
+	mu      sync.Mutex
+	workers map[int]*mesh.Mesh
+}
+
+func (s *sockets) start(ctx context.Context, pe int) error {
+	s.mu.Lock() // so that whoever hears of the PE finds it here
+	defer s.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, DefaultJoinWithin)
+	defer cancel()
+	worker, err := mesh.Join(ctx, pe, s.host.Addresses(), s.config)
+	if err == nil {
+		s.workers[pe] = worker
+		s.serving.Go(func() { _ = worker.Serve() }) // PE 0 reports what goes wrong
+	}
+	return err
+}
+
+func (s *sockets) worker(pe int) *mesh.Mesh {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workers[pe]
+}
+
+func (s *sockets) add(ctx context.Context) (int, error) {
+	pe := s.host.Expect()
+	return pe, s.start(ctx, pe)
+}
+
+func (s *sockets) Retire(pe int)               { s.host.Retire(pe) }
+func (s *sockets) Kill(pe int)                 { s.serving.Go(s.worker(pe).Close) }
+func (s *sockets) Freeze(pe int) (wake func()) { return s.worker(pe).Freeze() }
+
+func (s *sockets) stop() error {
+	s.host.Dismiss()
+	for _, worker := range s.workers {
+		s.serving.Go(worker.Close) // one that is frozen or cut off has heard nothing
+	}
+	s.serving.Wait()
+	return nil
+}

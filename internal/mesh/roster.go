@@ -1,0 +1,85 @@
+package mesh
+
+import (
+	"fmt"
+
+	"github.com/goeden/goeden/internal/machine"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/trans"
+)
+
+// A roster lists the PEs in the order in which PE 0 let them in. Every PE has a
+// prefix of PE 0's, and passes on what is new in it ahead of its next message on
+// each link. So no message can mention a PE that its reader has not heard of.
+type roster struct {
+	members  []member
+	founders int // how many were there at the start, and so are known to all; 0 until then
+}
+
+type member struct {
+	PE        int
+	Host      string
+	Addresses []string
+}
+
+func (r *roster) find(pe int) member {
+	for _, m := range r.members {
+		if m.PE == pe {
+			return m
+		}
+	}
+	return member{}
+}
+
+func (r *roster) tell(l *link) {
+	if l.peer == 0 || l.told == len(r.members) {
+		return
+	}
+	news, _ := trans.Marshal(r.members[l.told:]) // numbers and strings always encode
+	l.data.send(frame{kindRoster, node.Frame{A: int64(l.told), B: int64(r.founders), Data: news}})
+	l.told = len(r.members)
+}
+
+// meet takes a part of the roster. Only with the first, which comes from PE 0,
+// does a worker accept connections from the others.
+func (m *Mesh) meet(f node.Frame) error {
+	news, err := trans.Unmarshal[[]member](f.Data)
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	known := int64(len(m.roster.members))
+	if f.A < 0 || f.A > known || f.B < 1 || f.B > f.A+int64(len(news)) {
+		return fmt.Errorf("a roster of %d founders goes on at %d, and PE %d has %d members", f.B, f.A, m.self, known)
+	}
+	news = news[min(known-f.A, int64(len(news))):]
+	m.roster.members = append(m.roster.members, news...)
+	if known == 0 {
+		m.found(int(f.B))
+		m.workers.Go(m.accept)
+	}
+	m.admitAll(news)
+	return nil
+}
+
+// found begins the job on this PE, before any process runs. It needs m.mu.
+func (m *Mesh) found(founders int) {
+	m.roster.founders = founders
+	if m.Node.Memory > 0 {
+		return
+	}
+	neighbours := 0
+	for _, other := range m.roster.members {
+		if other.Host == m.own.Host && !m.evicted[other.PE] {
+			neighbours++
+		}
+	}
+	m.Node.Memory = machine.Share(max(neighbours, 1))
+}
+
+func (m *Mesh) admitAll(members []member) {
+	for _, member := range members {
+		m.Node.Admit(member.PE)
+	}
+}

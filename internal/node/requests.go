@@ -1,0 +1,91 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrNoPE is wrapped by the error of a Recruit that could not start a PE.
+var ErrNoPE = errors.New("no further PE can be started")
+
+// A Manager is the launcher, as PE 0 sees it.
+type Manager interface {
+	// Recruit starts a PE, and returns once it has joined.
+	Recruit() (pe int, err error)
+	// Retire begins to remove a live PE other than 0.
+	Retire(pe int)
+}
+
+// Recruit asks the launcher for a PE, and waits until this node knows it.
+func (n *Node) Recruit(ctx context.Context) (int, error) {
+	answer, err := n.ask(ctx, 0, Message{Op: opRecruit})
+	if err != nil {
+		return 0, err
+	}
+	return int(answer.A), n.Await(ctx, int(answer.A), false)
+}
+
+// Retire asks the launcher to remove a PE, and waits until this node has lost it.
+func (n *Node) Retire(ctx context.Context, pe int) error {
+	if _, err := n.ask(ctx, 0, Message{Op: opRetire, A: int64(pe)}); err != nil {
+		return err
+	}
+	return n.Await(ctx, pe, true)
+}
+
+// Cut has a PE cut its link to peer.
+func (n *Node) Cut(ctx context.Context, pe, peer int) error {
+	_, err := n.ask(ctx, pe, Message{Op: opCut, A: int64(peer)})
+	return err
+}
+
+// ask posts a request to the node of a PE, and waits for its one answer.
+func (n *Node) ask(ctx context.Context, pe int, request Message) (Message, error) {
+	port, answer := n.Open(pe), make(chan Message, 1)
+	port.Handle(func(m Message) { answer <- m })
+	request.Ports = []*Port{port}
+	n.Post(pe, request)
+	select {
+	case m := <-answer:
+		return m, m.Err
+	case <-ctx.Done():
+		port.Close(nil)
+		return Message{}, context.Cause(ctx)
+	}
+}
+
+func (n *Node) answer(request Message) {
+	for _, port := range request.Ports {
+		reply := Message{Last: true}
+		switch {
+		case request.Op == opStats:
+			reply.Data, reply.Err = n.report(port.Peer(), request.A == 1)
+		case request.Op == opCut:
+			n.network.Cut(int(request.A))
+		case request.Op == opRecruit && n.Manager != nil:
+			pe, err := n.Manager.Recruit()
+			if reply.A = int64(pe); err != nil {
+				reply.Err = fmt.Errorf("%w: %w", ErrNoPE, err)
+			}
+		case request.Op == opRetire && n.Manager != nil:
+			reply.Err = n.retire(int(request.A))
+		default:
+			reply.Err = fmt.Errorf("PE %d cannot answer a request with op %d", n.self, request.Op)
+		}
+		port.Send(reply)
+	}
+}
+
+func (n *Node) retire(pe int) error {
+	switch {
+	case pe == 0:
+		return errors.New("cannot retire PE 0: the job ends with it")
+	case slices.Contains(n.Live(), pe):
+		n.Manager.Retire(pe)
+	case n.Lost(pe) == nil:
+		return fmt.Errorf("cannot retire PE %d: the live PEs are %v", pe, n.Live())
+	}
+	return nil
+}

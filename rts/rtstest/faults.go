@@ -1,0 +1,89 @@
+package rtstest
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/goeden/goeden/internal/launch"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// victim returns the job, if pe is one of its workers. One that is lost already
+// is past harm, and then the job is nil.
+func victim(ctx context.Context, t *testing.T, pe int) *launch.Job {
+	t.Helper()
+	job := jobOf(ctx, t)
+	live := job.Node.Live()
+	if job.Node.Lost(pe) != nil {
+		return nil
+	}
+	if pe == 0 || !slices.Contains(live, pe) {
+		t.Fatalf("rtstest: PE %d is not a worker: the live PEs are %v, and PE 0 runs the test", pe, live)
+	}
+	return job
+}
+
+// Kill ends a PE other than 0 as a crash would: an OS process gets SIGKILL.
+func Kill(ctx context.Context, t *testing.T, pe int) {
+	t.Helper()
+	if job := victim(ctx, t, pe); job != nil {
+		job.Kill(pe)
+	}
+}
+
+// Freeze suspends a PE other than 0 until wake is called. If that takes longer
+// than [LostAfter], the PE is lost, and stays so.
+//
+// An OS process gets SIGSTOP. On the other transports the PE's goroutines run
+// on, but nothing reaches or leaves it.
+func Freeze(ctx context.Context, t *testing.T, pe int) (wake func()) {
+	t.Helper()
+	job := victim(ctx, t, pe)
+	if job == nil {
+		return func() {}
+	}
+	wake = sync.OnceFunc(job.Freeze(pe))
+	t.Cleanup(wake)
+	return wake
+}
+
+// Cut breaks the network between a PE other than 0 and each of the others that
+// are named, or all of them if none is. Nothing passes any more, and neither side
+// is told. A cut link costs the job one of its ends after [LostAfter]; between
+// two workers, that time starts once they have tried to talk.
+func Cut(ctx context.Context, t *testing.T, pe int, others ...int) {
+	t.Helper()
+	job := victim(ctx, t, pe)
+	if job == nil {
+		return
+	}
+	if len(others) == 0 {
+		others = job.Node.Live()
+	}
+	// The link to PE 0 goes last, since it carries the orders to cut the others.
+	for _, other := range slices.Backward(slices.Sorted(slices.Values(others))) {
+		var err error
+		if other == 0 {
+			err = job.Node.Cut(ctx, 0, pe)
+		} else if other != pe && victim(ctx, t, other) != nil {
+			err = job.Node.Cut(ctx, pe, other)
+		}
+		if err != nil && !errors.Is(err, node.ErrLost) {
+			t.Fatalf("rtstest: cutting PE %d off from PE %d: %v", pe, other, err)
+		}
+	}
+}
+
+// Add starts one more PE, as if someone had joined it to the job from outside,
+// and returns its number once PE 0 knows it.
+func Add(ctx context.Context, t *testing.T) (pe int) {
+	t.Helper()
+	pe, err := jobOf(ctx, t).Add()
+	if err != nil {
+		t.Fatalf("rtstest: adding a PE: %v", err)
+	}
+	return pe
+}
