@@ -1,0 +1,190 @@
+package elastic
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+const nowhere = -1
+
+// A crew decides which PEs have workers, and when to recruit and retire PEs.
+type crew struct {
+	*scheduler
+	least, most int
+	standIn     bool
+	want        int  // PEs with a worker
+	follow      bool // want grows with the PEs that join
+
+	home   int          // where to work when no other PE is left, or nowhere
+	barred map[int]bool // PE 0, the caller's, and those lost, vacated or being retired
+	pes    []int        // the others, in order
+
+	ids        int
+	changes    int // to the workers
+	recruiting int
+	refusal    error        // of the last recruitment, until something changes
+	recruits   map[int]bool // may be retired
+	keep       int          // how many PEs to leave behind
+	lastLoss   error
+	stillborn  int // workers lost since any answered
+}
+
+func newCrew(sched *scheduler, s settings, self int, pes []int) *crew {
+	c := &crew{scheduler: sched, least: s.least, most: s.most, follow: s.workers == 0 && s.target == 0,
+		home: nowhere, barred: map[int]bool{0: true, self: true}, recruits: map[int]bool{}}
+	for _, pe := range pes {
+		if c.barred[pe] {
+			c.home = pe
+		} else {
+			c.pes = append(c.pes, pe)
+		}
+	}
+	c.keep, c.standIn = len(c.pes), s.standIn && c.home != nowhere
+	c.aim(cmp.Or(s.workers, len(c.pes)))
+	return c
+}
+
+func (c *crew) aim(workers int) { c.want, c.refusal = min(max(workers, c.least), c.most), nil }
+
+func (c *crew) obey(command Command) {
+	switch command.verb {
+	case change:
+		c.follow = false
+		c.aim(max(1, min(c.want, len(c.hosts())+c.recruiting+len(c.free()))) + command.n)
+	case resize:
+		c.follow = false
+		c.aim(command.n)
+	case vacate:
+		c.bar(command.n)
+	}
+}
+
+func (c *crew) join(pe int) {
+	if at, known := slices.BinarySearch(c.pes, pe); !known && !c.barred[pe] {
+		c.pes = slices.Insert(c.pes, at, pe)
+	}
+	if c.follow {
+		c.want = min(max(c.want, len(c.pes)), c.most)
+	}
+}
+
+func (c *crew) bar(pe int) {
+	if at, known := slices.BinarySearch(c.pes, pe); known {
+		c.pes, c.refusal = slices.Delete(c.pes, at, at+1), nil
+	}
+	c.barred[pe] = true
+}
+
+func (c *crew) recruited(pe int, err error) {
+	if c.recruiting--; err == nil {
+		c.recruits[pe] = true
+		c.join(pe)
+	} else if c.refusal == nil {
+		c.refusal = err
+		c.tell(NoPE, nowhere, fmt.Sprintf("going on without a new PE: %v", err))
+	}
+}
+
+// spared takes back a PE that other work kept from retiring.
+func (c *crew) spared(pe int) {
+	if _, ours := c.recruits[pe]; ours {
+		c.barred[pe] = false
+		c.join(pe)
+	}
+}
+
+// lost takes note of a PE that is gone. If that was planned, no item is to blame,
+// and a crew that follows the PEs does not replace it.
+func (c *crew) lost(pe int, err error, planned bool) {
+	if planned && c.follow && slices.Contains(c.pes, pe) {
+		c.aim(c.want - 1)
+	}
+	c.bar(pe)
+	if delete(c.recruits, pe); pe == c.home {
+		c.home = nowhere
+	}
+	hands := c.on(pe)
+	for _, h := range hands {
+		c.lose(h, planned)
+	}
+	if len(hands) > 0 {
+		c.changes, c.stillborn, c.lastLoss = c.changes+1, c.stillborn+1, err
+		c.tell(Lost, pe, err.Error())
+	}
+}
+
+func (c *crew) on(pe int) []*hand {
+	return slices.DeleteFunc(slices.Clone(c.hands), func(h *hand) bool { return h.pe != pe })
+}
+
+func (c *crew) staying() []*hand {
+	return slices.DeleteFunc(slices.Clone(c.hands), func(h *hand) bool { return h.leaving })
+}
+
+// hosts returns the PEs in pes that have a worker that stays.
+func (c *crew) hosts() []int { return c.pick(true) }
+func (c *crew) free() []int  { return c.pick(false) }
+
+func (c *crew) pick(hosting bool) []int {
+	hosts := map[int]bool{}
+	for _, h := range c.staying() {
+		hosts[h.pe] = true
+	}
+	return slices.DeleteFunc(slices.Clone(c.pes), func(pe int) bool { return hosts[pe] != hosting })
+}
+
+// muster brings the workers in line with what is wanted.
+func (c *crew) muster() {
+	hosts := slices.Concat(c.hosts(), c.free())
+	hosts = hosts[:min(len(hosts), c.want)]
+	// A job that was given no other PE is not made to start one, and PEs that die
+	// before they do anything are not replaced for ever.
+	content := len(hosts) == 0 && c.want == 1 && c.keep == 0 && c.lastLoss == nil
+	for !content && c.refusal == nil && c.stillborn < 2*c.want+8 && len(hosts)+c.recruiting < c.want {
+		c.recruiting++
+		c.do(action{kind: recruit})
+	}
+	switch {
+	case len(hosts) == 0 && c.home != nowhere && (c.recruiting == 0 || len(c.on(c.home)) > 0):
+		hosts = append(hosts, c.home)
+	case len(hosts) > 0 && len(hosts) < c.most && c.standIn:
+		hosts = append(hosts, hosts[0])
+	}
+	for _, h := range c.staying() {
+		if at := slices.Index(hosts, h.pe); at >= 0 {
+			hosts = slices.Delete(hosts, at, at+1)
+		} else {
+			h.leaving = true
+			c.changes++
+		}
+	}
+	for _, pe := range hosts {
+		c.ids, c.changes = c.ids+1, c.changes+1
+		c.hands = append(c.hands, &hand{id: c.ids, pe: pe, heard: -1, precious: pe == c.home})
+		c.do(action{kind: start, worker: c.ids, pe: pe})
+		c.tell(Joined, pe, fmt.Sprintf("a worker started on PE %d", pe))
+	}
+	for _, h := range slices.Clone(c.hands) {
+		if h.leaving && len(h.held) == 0 {
+			c.dismiss(h)
+			c.tell(Left, h.pe, fmt.Sprintf("a worker left PE %d", h.pe))
+		}
+	}
+	c.release()
+}
+
+// release retires the recruits that have no worker, but never leaves the runtime
+// with fewer PEs than the job found.
+func (c *crew) release() {
+	for _, pe := range slices.Backward(slices.Clone(c.pes)) {
+		if c.recruits[pe] && len(c.pes) > c.keep && len(c.on(pe)) == 0 {
+			c.recruits[pe] = false
+			c.bar(pe)
+			c.do(action{kind: retire, pe: pe})
+		}
+	}
+}
+
+// stranded reports that no PE that can be spared has a worker, or is about to.
+func (c *crew) stranded() bool { return len(c.pes) == 0 && c.recruiting == 0 }

@@ -1,0 +1,130 @@
+package elastic
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+const retireWait = 2 * time.Second // for a PE that other work is using
+
+// A driver is the master's clock and hands.
+type driver[A, R any] struct {
+	network[A, R]
+	ctx    context.Context
+	m      *master[A, R]
+	began  time.Time
+	attach streams.Writer[streams.Stream[event[A, R]]]
+	wish   streams.Writer[struct{}]
+	desks  map[int]desk[A]
+
+	errands sync.WaitGroup
+	unheard sync.Map // the recruits that the master has not heard of
+}
+
+type desk[A any] struct {
+	orders streams.Writer[order[A]]
+	stop   context.CancelFunc
+}
+
+func (d *driver[A, R]) step(e event[A, R], yield func(R) bool) (over bool, err error) {
+	m := d.m
+	m.now = time.Since(d.began)
+	e(m)
+	over, err = m.plan()
+	d.act()
+	due := m.ledger.due
+	m.ledger.due = nil
+	for _, result := range due {
+		if !yield(result) {
+			return true, nil
+		}
+	}
+	if len(due) > 0 {
+		m.ledger.out.busy += time.Since(d.began) - m.now
+	}
+	return over, err
+}
+
+func (d *driver[A, R]) act() {
+	for _, a := range d.m.actions {
+		switch a.kind {
+		case start:
+			d.start(a.worker, a.pe)
+		case stop:
+			d.desks[a.worker].stop()
+			delete(d.desks, a.worker)
+		case deal:
+			o := order[A]{ticket: a.ticket}
+			if a.span.len() > 0 {
+				o.items = d.m.ledger.bags[a.span.bag].items[a.span.from:a.span.to:a.span.to]
+			}
+			d.desks[a.worker].orders.Send(o)
+		case recall:
+			d.desks[a.worker].orders.Send(order[A]{ticket: a.ticket, recall: true})
+		case recruit:
+			d.recruit()
+		case retire:
+			d.retire(a.pe)
+		case read:
+			d.wish.Send(struct{}{})
+		}
+	}
+	d.m.actions = d.m.actions[:0]
+}
+
+var errWorkerEnded = errors.New("a worker ended unasked")
+
+func (d *driver[A, R]) start(id, pe int) {
+	ctx, stop := context.WithCancel(d.ctx)
+	orders, writer := streams.Pipe[order[A]]()
+	d.desks[id] = desk[A]{writer, stop}
+	worker := eden.Spawn(ctx, d.worker, []streams.Stream[order[A]]{orders}, eden.On(pe))
+	d.attach.Send(events(streams.FlatMap(eden.Results(worker), same),
+		func(m *master[A, R], r reply[R]) { m.onReply(id, r) },
+		func(m *master[A, R], err error) {
+			if err == nil {
+				err = errWorkerEnded
+			}
+			m.onWorkerEnd(id, err)
+		}))
+}
+
+func (d *driver[A, R]) recruit() {
+	d.errands.Go(func() {
+		pe, err := eden.Recruit(d.ctx)
+		if err == nil {
+			d.unheard.Store(pe, true)
+		}
+		d.attach.Send(streams.Of(func(m *master[A, R]) {
+			d.unheard.Delete(pe)
+			m.onRecruit(pe, err)
+		}))
+	})
+}
+
+func (d *driver[A, R]) retire(pe int) {
+	d.errands.Go(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), retireWait)
+		defer cancel()
+		if eden.Retire(ctx, pe) != nil {
+			d.attach.Send(streams.Of(func(m *master[A, R]) { m.onSpared(pe) }))
+		}
+	})
+}
+
+// close leaves the runtime with no worker of the job, and no PE that it added.
+func (d *driver[A, R]) close(cancel context.CancelFunc) {
+	cancel()
+	d.errands.Wait()
+	for pe := range d.unheard.Range {
+		d.m.onRecruit(pe.(int), nil)
+	}
+	d.m.disband()
+	d.act()
+	d.errands.Wait()
+}

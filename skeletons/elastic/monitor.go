@@ -1,0 +1,70 @@
+package elastic
+
+import "time"
+
+// A meter is what has passed through a part since the job began.
+type meter struct {
+	items   int
+	results float64
+	busy    time.Duration
+}
+
+func (m *meter) count(items int, results float64) {
+	m.items, m.results = m.items+items, m.results+results
+}
+
+func (m meter) since(before meter, elapsed time.Duration, queue int) Part {
+	elapsed = max(1, elapsed)
+	p := Part{Queue: queue, Throughput: float64(m.items-before.items) / elapsed.Seconds()}
+	p.Utilisation = min(1, max(0, float64(m.busy-before.busy)/float64(elapsed)))
+	if results := m.results - before.results; results > 0 {
+		p.ServiceTime = time.Duration(float64(elapsed) / results)
+	}
+	return p
+}
+
+// busyAt counts the sub-bag in progress too, or a long one would look like idleness.
+func (h *hand) busyAt(now time.Duration) time.Duration {
+	if len(h.held) == 0 {
+		return h.busy
+	}
+	return h.busy + now - h.since
+}
+
+// A monitor remembers the meters at the last report.
+type monitor struct {
+	period, at     time.Duration
+	in, out, whole meter
+	workers        map[int]meter
+}
+
+// reportDue is true on the period, and for news that should not wait for it.
+func (m *master[A, R]) reportDue() bool {
+	return m.now-m.monitor.at >= m.monitor.period-tick/2 || len(m.news) > 0 && m.now-m.monitor.at >= m.monitor.period/4
+}
+
+func (m *master[A, R]) report() Report {
+	last, elapsed := m.monitor, m.now-m.monitor.at
+	next := monitor{last.period, m.now, m.in, m.ledger.out, m.whole, map[int]meter{}}
+	if m.reading {
+		next.in.busy += m.now - m.askedAt
+	}
+	queued := 0
+	for _, sub := range m.queue {
+		queued += sub.len()
+	}
+	r := Report{
+		Elapsed: m.now,
+		Part:    next.whole.since(last.whole, elapsed, len(m.ledger.bags)),
+		Input:   next.in.since(last.in, elapsed, queued),
+		Output:  next.out.since(last.out, elapsed, m.ledger.waiting),
+		Wanted:  m.want, Results: int(next.out.results), Repeated: m.repeated, OutOfReach: m.manager.unattainable, News: m.news,
+	}
+	for _, h := range m.hands {
+		next.workers[h.id] = meter{h.items, h.results, h.busyAt(m.now)}
+		w := Worker{h.pe, next.workers[h.id].since(last.workers[h.id], elapsed, len(h.held))}
+		r.Workers, r.Utilisation = append(r.Workers, w), r.Utilisation+w.Utilisation/float64(len(m.hands))
+	}
+	m.monitor, m.news = next, nil
+	return r
+}

@@ -1,0 +1,73 @@
+package elastic
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+const tick = 50 * time.Millisecond
+
+type network[A, R any] struct {
+	kernel[A, R]
+	settings
+	worker eden.Process[streams.Stream[order[A]], streams.Stream[reply[R]]]
+}
+
+type event[A, R any] = func(*master[A, R])
+
+// run merges everything that can happen into one stream of events for the master.
+// Workers come and go, so the merge is over a stream of streams.
+func (n network[A, R]) run(bags streams.Stream[[]A], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[R] {
+	sources, attach := streams.Pipe[streams.Stream[event[A, R]]]()
+	wishes, wish := streams.Pipe[struct{}]()
+	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag []A) []A { return bag }), (*master[A, R]).onBag, (*master[A, R]).onInputEnd))
+	attach.Send(events(commands, (*master[A, R]).onCommand, func(m *master[A, R], err error) { m.err = err }))
+
+	return streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event[A, R]], yield func(R) bool) error {
+		ctx, cancel := context.WithCancel(ctx)
+		d := driver[A, R]{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk[A]{}, began: time.Now()}
+		d.m = newMaster(n.kernel, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
+		defer d.close(cancel)
+		ticker := time.NewTicker(tick)
+		defer ticker.Stop()
+		attach.Send(streams.Of(func(*master[A, R]) {}))
+		attach.Send(events(eden.Membership(ctx), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, func(m *master[A, R], err error) { m.err = err }))
+		attach.Send(events(streams.FromChan(ticker.C), func(m *master[A, R], at time.Time) {
+			if time.Since(at) > tick { // replies are waiting too, so nothing is as overdue as it seems
+				return
+			}
+			if m.onTick(); m.reportDue() {
+				post(ctx, m.report())
+			}
+		}, func(*master[A, R], error) {}))
+
+		for e := range all {
+			if over, err := d.step(e, yield); over {
+				post(ctx, d.m.report())
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// events turns a stream's elements and its end into events. So a source that fails
+// does not fail the merge, and the master decides what the failure means.
+func events[T, A, R any](in streams.Stream[T], each func(*master[A, R], T), end func(*master[A, R], error)) streams.Stream[event[A, R]] {
+	return streams.FlatMap(streams.Of(in), func(in streams.Stream[T]) streams.Stream[event[A, R]] {
+		return streams.New(func(ctx context.Context, yield func(event[A, R]) bool) error {
+			items, failure := streams.ToSeq(ctx, in)
+			for item := range items {
+				if !yield(func(m *master[A, R]) { each(m, item) }) {
+					return nil
+				}
+			}
+			yield(func(m *master[A, R]) { end(m, failure()) })
+			return nil
+		})
+	})
+}

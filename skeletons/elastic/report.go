@@ -1,0 +1,102 @@
+package elastic
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// A Report describes the time since the one before it.
+type Report struct {
+	Elapsed time.Duration // since the job began
+	Part                  // the whole; its Queue is the bags in flight, and its Utilisation the workers' mean
+	Input   Part          // Queue is the items not yet given out; it is busy while it waits for its source
+	Output  Part          // Queue is the sub-results that wait for others; it is busy while it joins, or waits for its reader
+	Workers []Worker
+
+	Wanted     int  // workers; more than there are while PEs are starting, or cannot be had
+	Results    int  // delivered since the job began
+	Repeated   int  // items given out again since then, after losses or as backups
+	OutOfReach bool // the Target cannot be met
+	News       []News
+}
+
+// A Part is the measurements of one part of a skeleton.
+type Part struct {
+	ServiceTime time.Duration // for each bag, or a Workpool's task; 0 if nothing passed
+	Throughput  float64       // items a second
+	Queue       int
+	Utilisation float64 // from 0 to 1
+}
+
+// A Worker is the measurements of one worker. Its Queue is the sub-bags in hand.
+type Worker struct {
+	PE int
+	Part
+}
+
+// News is something that happened to a job.
+type News struct {
+	At   time.Duration // since the job began
+	Kind NewsKind
+	PE   int // -1 if it concerns none
+	Text string
+}
+
+// A NewsKind says what happened.
+type NewsKind string
+
+// The kinds of news.
+const (
+	Joined     NewsKind = "joined"       // a worker started
+	Left       NewsKind = "left"         // a worker was removed
+	Lost       NewsKind = "lost"         // a worker's PE was lost
+	NoPE       NewsKind = "no PE"        // a PE could not be recruited
+	OutOfReach NewsKind = "out of reach" // the Target cannot be met
+)
+
+const maxNews = 1000 // in a report that a slow reader has let pile up
+
+// A board holds the newest report for its reader.
+type board struct {
+	mu     sync.Mutex
+	newest chan Report
+	closed bool
+}
+
+func newBoard() *board { return &board{newest: make(chan Report, 1)} }
+
+// post replaces a report that is still there, and keeps its news.
+func (b *board) post(_ context.Context, r Report) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return
+	}
+	select {
+	case old := <-b.newest:
+		r.News = append(old.News, r.News...)
+		r.News = r.News[max(0, len(r.News)-maxNews):]
+	default:
+	}
+	b.newest <- r
+}
+
+func (b *board) close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closed = true
+	close(b.newest)
+}
+
+// warner is the reader of a job that is not steered.
+func warner(name string) func(context.Context, Report) {
+	return func(ctx context.Context, r Report) {
+		for _, news := range r.News {
+			if news.Kind == OutOfReach {
+				slog.WarnContext(ctx, news.Text, "skeleton", name)
+			}
+		}
+	}
+}

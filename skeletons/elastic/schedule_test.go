@@ -1,0 +1,218 @@
+package elastic
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/goeden/goeden/eden"
+)
+
+const ms = time.Millisecond
+
+func TestSeededSchedules(t *testing.T) {
+	repeats, gaveUp := 0, 0
+	for seed := range uint64(10_000) {
+		w, err := runSchedule(seed)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		repeats += min(1, w.repeated)
+		if len(w.ledger.bags) > 0 {
+			gaveUp++
+		}
+	}
+	if repeats < 2500 || gaveUp > 200 {
+		t.Errorf("the schedules prove too little: %d repeated work, and %d gave up", repeats, gaveUp)
+	}
+}
+
+func runSchedule(seed uint64) (*world, error) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	options := []Option{Attempts(100)}
+	loose, asFinished := random.IntN(2) == 0, random.IntN(4) == 0
+	for _, option := range []Option{Backups(), StandIn(), Workers(random.IntN(6)), Target(10 * ms)} {
+		if random.IntN(4) == 0 {
+			options = append(options, option)
+		}
+	}
+	if asFinished {
+		options = append(options, AsFinished())
+	}
+	w := newWorld(seed, loose, 1+random.IntN(6), options...)
+	w.slots, w.latency = random.IntN(2)*20, w.upTo(5*ms)
+	grain := []time.Duration{10 * time.Microsecond, 2 * ms, 40 * ms}[random.IntN(3)]
+	w.cost = func(item int) time.Duration { return grain * time.Duration(1+item%3+20*(item%17/16)) }
+	sizes := make([]int, random.IntN(8))
+	for i := range sizes {
+		sizes[i] = random.IntN(25)
+	}
+	want := w.feed(sizes)
+	var got [][]int
+	w.onResult = func(result []int) { got = append(got, result) }
+	for range random.IntN(9) {
+		w.at(w.upTo(10*ms+40*grain), w.disturb)
+	}
+
+	over, err := w.run(time.Minute)
+	if loose {
+		want, got = [][]int{slices.Concat(want...)}, [][]int{slices.Concat(got...)}
+	}
+	switch {
+	case w.violation != nil:
+		return w, w.violation
+	case !over:
+		return w, errors.New("the job hangs")
+	case errors.Is(err, ErrGaveUp) && w.deaths >= 2 && w.stranded():
+		return w, nil // it was right not to risk PE 0
+	case err != nil:
+		return w, err
+	case loose && asFinished:
+		slices.Sort(got[0])
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); !slices.EqualFunc(want, got, slices.Equal) {
+		return w, fmt.Errorf("results (-want +got):\n%s", diff)
+	}
+	return w, nil
+}
+
+func (w *world) disturb() {
+	live := w.live()
+	pe := live[w.random.IntN(len(live))]
+	switch kind := w.random.IntN(9); {
+	case kind == 0:
+		w.arrive()
+	case kind == 1:
+		w.onCommand(Add(w.random.IntN(4)))
+	case kind == 2:
+		w.onCommand(Remove(w.random.IntN(4)))
+	case kind == 3:
+		w.onCommand(Resize(w.random.IntN(6)))
+	case pe == 0:
+	case kind == 4:
+		w.onCommand(Vacate(pe))
+	case kind == 5:
+		w.freeze(pe, w.upTo(time.Second), 500*ms)
+	default:
+		w.kill(pe, 0)
+	}
+}
+
+func TestPoisonIsNamed(t *testing.T) {
+	for seed := range uint64(500) {
+		w := newWorld(seed, false, 3+int(seed%4), []Option{StandIn(), Backups(), Workers(0)}[seed%3])
+		w.slots, w.latency = 100, w.upTo(2*ms)
+		grain := []time.Duration{time.Microsecond, ms, 50 * ms}[seed/3%3]
+		w.cost = func(int) time.Duration { return grain }
+		size := 1 + w.random.IntN(200)
+		w.feed([]int{size, size, size, size})
+		w.poison = w.random.IntN(4 * size)
+		_, err := w.run(time.Minute)
+		name := fmt.Sprintf("item %d of bag %d (%d)", w.poison%size, w.poison/size, w.poison)
+		if !errors.Is(err, ErrGaveUp) || errors.Is(err, eden.ErrLost) || !strings.Contains(err.Error(), name) || w.deaths > defaultAttempts+1 || !w.alive[0] {
+			t.Fatalf("seed %d: after %d deaths, got %v; want it to give up on %s", seed, w.deaths, err, name)
+		}
+	}
+}
+
+func TestPoisonIsFoundInAHugeBag(t *testing.T) {
+	w := newWorld(1, false, 3)
+	w.slots, w.cost, w.poison = 100, func(int) time.Duration { return time.Nanosecond }, 200_003
+	w.backups = true // spares the world's own check
+	w.feed([]int{300_000})
+	if _, err := w.run(time.Minute); !errors.Is(err, ErrGaveUp) || !strings.Contains(err.Error(), "item 200003 of") || w.deaths != defaultAttempts {
+		t.Errorf("after %d deaths, got %v", w.deaths, err)
+	}
+}
+
+func TestPoisonDoesNotReachPE0(t *testing.T) {
+	w := newWorld(1, true, 3)
+	w.cost, w.poison = func(int) time.Duration { return 50 * ms }, 5
+	w.feed([]int{20})
+	if _, err := w.run(time.Minute); !errors.Is(err, ErrGaveUp) || !strings.Contains(err.Error(), "task 5 (5)") || !w.alive[0] {
+		t.Errorf("got %v; PE 0 alive: %v", err, w.alive[0])
+	}
+}
+
+// A host's PEs are not all declared lost at the same moment.
+func TestOneFaultCostsOneAttempt(t *testing.T) {
+	w := newWorld(1, true, 10, Attempts(2))
+	w.cost = func(int) time.Duration { return time.Second }
+	w.feed([]int{2})
+	w.at(100*ms, func() {
+		for pe := 1; pe < 9; pe++ {
+			w.kill(pe, time.Duration(pe)*10*ms)
+		}
+	})
+	if over, err := w.run(time.Minute); !over || err != nil {
+		t.Errorf("over: %v, with %v", over, err)
+	}
+}
+
+func TestPlannedRemovalsCostNoAttempts(t *testing.T) {
+	for _, remove := range []func(*world, int){
+		func(w *world, pe int) { w.onCommand(Vacate(pe)) },
+		func(w *world, pe int) {
+			delete(w.alive, pe)
+			w.onChange(pe, fmt.Errorf("%w: %w", eden.ErrLost, eden.ErrRetired))
+		},
+	} {
+		w := newWorld(1, true, 2, Attempts(2), Workers(1))
+		w.slots, w.cost = 100, func(int) time.Duration { return time.Second }
+		w.feed([]int{5})
+		for i := range 8 {
+			w.at(time.Duration(1+i)*400*ms, func() { remove(w, w.pes[0]) })
+		}
+		if over, err := w.run(time.Minute); !over || err != nil || w.nextPE != 10 {
+			t.Errorf("over: %v, with %v, after using %d PEs", over, err, w.nextPE)
+		}
+	}
+}
+
+func TestALateWorkerHelpsAtOnce(t *testing.T) {
+	w := newWorld(1, false, 2)
+	w.cost = func(int) time.Duration { return 10 * ms }
+	w.feed([]int{1000})
+	w.at(time.Second, func() { w.arrive() })
+	if _, err := w.run(time.Minute); err != nil || w.now > 5600*ms {
+		t.Errorf("the job took %v, where 1 s alone and the rest shared is 5.5 s; error %v", w.now, err)
+	}
+}
+
+func TestBackupsBeatAStraggler(t *testing.T) {
+	took := func(options ...Option) time.Duration {
+		w := newWorld(1, true, 4, options...)
+		w.cost = func(int) time.Duration { return time.Second }
+		w.feed([]int{9})
+		w.at(1500*ms, func() { w.freeze(1, 30*time.Second, time.Hour) })
+		if _, err := w.run(time.Minute); err != nil {
+			t.Fatal(err)
+		}
+		return w.now
+	}
+	if with, without := took(Backups()), took(); with > 6*time.Second || without < 30*time.Second {
+		t.Errorf("the job took %v with backups, and %v without", with, without)
+	}
+}
+
+func TestBagsInFlightAreBounded(t *testing.T) {
+	w := newWorld(1, false, 3)
+	w.cost, w.backups = func(item int) time.Duration { return time.Hour * time.Duration(item) }, true
+	w.ledger.itemSize = func(*int) int { return 1 << 20 }
+	bag := []int{1}
+	w.source = func() (next []int, _ time.Duration, _ bool) {
+		next, bag = bag, []int{0}
+		return next, w.now + ms, true
+	}
+	w.run(5 * time.Second)
+	if open := len(w.ledger.bags); open < 2 || open > flightBytes>>20 {
+		t.Errorf("%d bags of 1 MiB wait behind a slow one", open)
+	}
+}

@@ -1,0 +1,264 @@
+package elastic
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const (
+	// A sub-bag is a worker's share of its bag, but is cut to take at most
+	// longest, and is not worth scattering below shortest.
+	shortest    = time.Millisecond
+	longest     = 20 * time.Millisecond
+	overtime    = 100 * time.Millisecond
+	subBagItems = 1 << 18
+	subBagBytes = 4 << 20
+)
+
+// A span is consecutive items of one bag.
+type span struct{ bag, from, to int }
+
+func (s span) len() int { return s.to - s.from }
+
+// A subBag is work that is queued, or in hand. One that was in hand at a loss is a
+// suspect: it runs alone, in smaller parts, so that the next loss says more.
+type subBag struct {
+	span
+	bagLen int
+	limit  int // of the parts that it is cut into
+	losses int
+	copies int // in hand
+}
+
+type attempt struct {
+	ticket int
+	sub    *subBag // nil for a probe, and once it is recalled
+	epoch  int
+}
+
+// A hand is a worker, as the scheduler sees it.
+type hand struct {
+	id, pe   int
+	held     []attempt     // the first is running
+	since    time.Duration // when the first began
+	heard    int           // the last epoch in which it is known to have lived
+	leaving  bool
+	precious bool // its PE cannot be spared
+	meter
+}
+
+func (h *hand) suspect() bool {
+	return slices.ContainsFunc(h.held, func(a attempt) bool { return a.sub != nil && a.sub.losses > 0 })
+}
+
+// A scheduler decides which worker runs which items.
+type scheduler struct {
+	*agenda
+	attempts int
+	hands    []*hand
+	queue    []*subBag // in input order
+	tickets  int
+	epoch    int     // counts the losses
+	cost     float64 // of an item, in nanoseconds; 0 while unknown
+	reach    int     // the longest sub-bag that the cost can be trusted for
+	repeated int     // items
+	hopeless *subBag
+}
+
+func (s *scheduler) hand(id int) *hand {
+	if i := slices.IndexFunc(s.hands, func(h *hand) bool { return h.id == id }); i >= 0 {
+		return s.hands[i]
+	}
+	return nil
+}
+
+func (s *scheduler) add(bag, items, bytes int) {
+	if items > 0 {
+		limit := min(max(1, subBagBytes/max(1, bytes/items)), subBagItems)
+		s.enqueue(subBag{span: span{bag, 0, items}, bagLen: items, limit: limit})
+	}
+}
+
+func (s *scheduler) enqueue(sub subBag) {
+	at, _ := slices.BinarySearchFunc(s.queue, sub.span, func(a *subBag, b span) int {
+		return cmp.Or(cmp.Compare(a.bag, b.bag), cmp.Compare(a.from, b.from))
+	})
+	if sub.copies = 0; sub.len() > 0 {
+		s.queue = slices.Insert(s.queue, at, &sub)
+	}
+}
+
+// finish takes a worker's reply, and returns the items for which it is the first.
+func (s *scheduler) finish(h *hand, o outcome) span {
+	a := h.held[0]
+	h.held, h.since, h.heard = h.held[1:], s.now, a.epoch
+	h.busy += o.took
+	if a.sub == nil {
+		return span{}
+	}
+	for _, other := range s.hands {
+		for i := 0; a.sub.copies > 1 && i < len(other.held); i++ {
+			if other.held[i].sub == a.sub {
+				s.recall(other, i)
+			}
+		}
+	}
+	done, rest := span{a.sub.bag, a.sub.from, a.sub.from + o.done}, *a.sub
+	if rest.from = done.to; o.lost != nil && rest.len() > 0 {
+		// The worker lives, so it is known which item was at hand.
+		culprit := rest
+		culprit.to, culprit.copies, rest.from = rest.from+1, 1, rest.from+1
+		s.blame(&culprit)
+	}
+	s.enqueue(rest)
+	s.learn(o)
+	return done
+}
+
+func (s *scheduler) learn(o outcome) {
+	if o.done > 0 && o.lost == nil {
+		cost := float64(max(1, o.took)) / float64(o.done)
+		s.cost, s.reach = (cost+cmp.Or(s.cost, cost))/2, max(s.reach, 8*o.done)
+	}
+}
+
+func (s *scheduler) recall(h *hand, i int) {
+	s.do(action{kind: recall, worker: h.id, ticket: h.held[i].ticket})
+	h.held[i].sub.copies--
+	h.held[i].sub = nil
+}
+
+// lose forgets a worker. Its last replies may have been lost with it, so all that
+// it held is suspect, and not only the first.
+func (s *scheduler) lose(h *hand, planned bool) {
+	s.epoch++
+	for _, a := range h.held {
+		switch {
+		case a.sub == nil:
+		case !planned:
+			s.blame(a.sub)
+		case a.sub.copies == 1:
+			s.repeated += a.sub.len()
+			s.enqueue(*a.sub)
+		default:
+			a.sub.copies--
+		}
+	}
+	s.dismiss(h)
+}
+
+func (s *scheduler) dismiss(h *hand) {
+	s.hands = slices.DeleteFunc(s.hands, func(other *hand) bool { return other == h })
+	s.do(action{kind: stop, worker: h.id})
+}
+
+func (s *scheduler) blame(sub *subBag) {
+	if sub.losses, sub.copies = sub.losses+1, sub.copies-1; sub.copies > 0 {
+		return
+	}
+	if sub.len() == 1 && sub.losses >= s.attempts {
+		s.hopeless = sub
+	}
+	parts := 1024
+	if sub.losses == 1 { // most first losses are accidents
+		parts = 32
+	}
+	sub.limit = (sub.len() + parts - 1) / parts
+	s.repeated += sub.len()
+	s.enqueue(*sub)
+}
+
+// deal gives out the head of the queue for as long as admit and the workers allow.
+// A worker holds one sub-bag, and a second only while they are brief. So work
+// queues here, where any worker can have it, and not behind another.
+func (s *scheduler) deal(admit func(span) bool) {
+	for depth := range 2 {
+		for _, h := range s.hands {
+			if len(s.queue) == 0 || !admit(s.queue[0].span) {
+				return
+			}
+			if len(h.held) == depth && !h.leaving && s.fit(h, s.queue[0]) {
+				s.give(h, s.cut())
+			}
+		}
+	}
+}
+
+// fit reports whether h can take sub now. One fault often takes several PEs, and
+// not all are noticed at once. So a suspect goes only to a worker that has answered
+// since the last loss, and fit sends a probe to one that has not.
+func (s *scheduler) fit(h *hand, sub *subBag) bool {
+	switch {
+	case len(h.held) > 0:
+		brief := s.cost > 0 && s.cost < float64(longest) && s.now-h.since < overtime
+		return brief && sub.losses == 0 && !h.suspect()
+	case sub.losses == 0:
+		return true
+	case h.precious && sub.losses > 1, slices.ContainsFunc(s.hands, func(other *hand) bool { return other.pe == h.pe && other.suspect() }):
+		return false
+	case h.heard < s.epoch:
+		s.give(h, nil)
+		return false
+	}
+	return true
+}
+
+func (s *scheduler) cut() *subBag {
+	head, n := s.queue[0], 1
+	if s.cost > 0 {
+		share := (head.bagLen + len(s.hands) - 1) / len(s.hands)
+		n = max(1, min(max(share, int(float64(shortest)/s.cost)), int(float64(longest)/s.cost), s.reach))
+	}
+	part := *head
+	part.to = part.from + min(n, head.limit, head.len())
+	if head.from = part.to; head.len() == 0 {
+		s.queue = s.queue[1:]
+	}
+	return &part
+}
+
+func (s *scheduler) give(h *hand, sub *subBag) {
+	if s.tickets++; len(h.held) == 0 {
+		h.since = s.now
+	}
+	h.held = append(h.held, attempt{s.tickets, sub, s.epoch})
+	a := action{kind: deal, worker: h.id, ticket: s.tickets}
+	if sub != nil {
+		a.span = sub.span
+		sub.copies++
+	}
+	s.do(a)
+}
+
+// unblock takes back the sub-bags that wait behind a slow one.
+func (s *scheduler) unblock() {
+	for _, h := range s.hands {
+		if len(h.held) > 1 && h.held[1].sub != nil && s.now-h.since > 2*overtime {
+			sub := h.held[1].sub
+			if s.recall(h, 1); sub.copies == 0 {
+				s.enqueue(*sub)
+			}
+		}
+	}
+}
+
+// backUp gives overdue sub-bags to the workers that deal has left idle.
+func (s *scheduler) backUp() {
+	for _, slow := range s.hands {
+		if len(slow.held) == 0 || slow.held[0].sub == nil || slow.held[0].sub.copies > 1 || s.cost == 0 {
+			continue
+		}
+		sub := slow.held[0].sub
+		if s.now-slow.since < overtime+time.Duration(1.5*s.cost*float64(sub.len())) {
+			continue
+		}
+		for _, idle := range s.hands {
+			if len(idle.held) == 0 && !idle.leaving && idle.pe != slow.pe && s.fit(idle, sub) {
+				s.repeated += sub.len()
+				s.give(idle, sub)
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package elastic
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+)
+
+// A world is a simulated cluster, which drives a master step by step in virtual time.
+// Its job is the identity map, so that the results show every slip.
+type world struct {
+	*master[int, []int]
+	random *rand.Rand
+	future []happening
+
+	source    func() (bag []int, at time.Duration, ok bool)
+	cost      func(item int) time.Duration
+	latency   time.Duration // at most
+	slots     int           // PEs that can still be recruited
+	poison    int           // the item that kills its PE, or -1
+	onResult  func([]int)
+	violation error
+
+	alive   map[int]bool
+	frozen  map[int]time.Duration // until when
+	nextPE  int
+	deaths  int
+	workers map[int]*simWorker
+	dealt   map[int]int // how often each item was given out
+	spare   map[int]int // how often it was in hand at a loss, recalled, or handed back
+}
+
+type happening struct {
+	at time.Duration
+	do func()
+}
+
+type simWorker struct {
+	pe         int
+	free, told time.Duration // when it is done with its orders, and its last reply arrives
+	held       map[int][]int
+}
+
+func newWorld(seed uint64, loose bool, pes int, options ...Option) *world {
+	k := mapping(func(_ context.Context, item int) (int, error) { return item, nil })
+	k.loose = loose
+	w := &world{random: rand.New(rand.NewPCG(seed, 1)), poison: -1, nextPE: pes, onResult: func([]int) {},
+		alive: map[int]bool{}, frozen: map[int]time.Duration{}, workers: map[int]*simWorker{}, dealt: map[int]int{}, spare: map[int]int{}}
+	for pe := range pes {
+		w.alive[pe] = true
+	}
+	w.master = newMaster(k, configure(options), 0, w.live())
+	return w
+}
+
+func (w *world) live() []int { return slices.Sorted(maps.Keys(w.alive)) }
+
+func (w *world) upTo(d time.Duration) time.Duration {
+	return time.Duration(w.random.Int64N(int64(d) + 1))
+}
+
+func (w *world) at(at time.Duration, do func()) {
+	i, _ := slices.BinarySearchFunc(w.future, at+1, func(h happening, at time.Duration) int { return cmp.Compare(h.at, at) })
+	w.future = slices.Insert(w.future, i, happening{at, do})
+}
+
+// run goes on until the job is over, or reports that it is not by the deadline.
+func (w *world) run(deadline time.Duration) (over bool, err error) {
+	var ticks func()
+	ticks = func() {
+		w.onTick()
+		w.at(w.now+tick, ticks)
+	}
+	w.at(0, func() { w.at(tick, ticks) })
+	for !over && w.violation == nil && w.now < deadline {
+		next := w.future[0]
+		w.future, w.now = w.future[1:], next.at
+		next.do()
+		over, err = w.plan()
+		for _, a := range w.actions {
+			w.act(a)
+		}
+		for _, result := range w.ledger.due {
+			w.onResult(result)
+		}
+		w.actions, w.ledger.due = nil, nil
+	}
+	return over, err
+}
+
+func (w *world) act(a action) {
+	switch a.kind {
+	case start:
+		if a.pe == 0 && len(w.pes) > 0 {
+			w.violation = fmt.Errorf("a worker started on PE 0, although there are %v", w.pes)
+		}
+		w.workers[a.worker] = &simWorker{pe: a.pe, held: map[int][]int{}}
+	case stop:
+		for _, items := range w.workers[a.worker].held {
+			w.excuse(items)
+		}
+		delete(w.workers, a.worker)
+	case deal:
+		w.work(a)
+	case recall:
+		w.excuse(w.workers[a.worker].held[a.ticket])
+	case recruit:
+		w.at(w.now+w.upTo(100*time.Millisecond), func() {
+			if w.slots == 0 {
+				w.onRecruit(0, eden.ErrNoPE)
+				return
+			}
+			w.slots--
+			pe := w.arrive()
+			w.at(w.now+w.upTo(w.latency), func() { w.onRecruit(pe, nil) })
+		})
+	case retire:
+		for _, worker := range w.workers {
+			if worker.pe == a.pe {
+				w.violation = fmt.Errorf("PE %d was retired under a worker", a.pe)
+			}
+		}
+		delete(w.alive, a.pe)
+		w.slots++
+		w.at(w.now+w.upTo(w.latency), func() { w.onChange(a.pe, fmt.Errorf("%w: %w", eden.ErrLost, eden.ErrRetired)) })
+	case read:
+		if bag, at, ok := w.source(); ok {
+			w.at(max(at, w.now), func() { w.onBag(bag) })
+		} else {
+			w.at(w.now, func() { w.onInputEnd(nil) })
+		}
+	}
+}
+
+func (w *world) excuse(items []int) {
+	for _, item := range items {
+		w.spare[item]++
+	}
+}
+
+func (w *world) work(a action) {
+	worker := w.workers[a.worker]
+	var items []int
+	if a.span.len() > 0 {
+		items = w.ledger.bags[a.span.bag].items[a.span.from:a.span.to]
+	}
+	for _, item := range items {
+		if w.dealt[item]++; w.dealt[item] > 1+w.spare[item] && !w.backups {
+			w.violation = fmt.Errorf("item %d was given out again with no cause", item)
+		}
+	}
+	worker.held[a.ticket] = items
+	began := max(worker.free, w.now+w.upTo(w.latency))
+	r := reply[[]int]{result: []int{}}
+	for ; r.done < len(items) && r.took < overtime; r.done++ {
+		if items[r.done] == w.poison {
+			w.at(began+r.took, func() { w.kill(worker.pe, w.upTo(w.latency)) })
+			worker.free = time.Hour
+			return
+		}
+		r.took, r.result = r.took+w.cost(items[r.done]), append(r.result, items[r.done])
+	}
+	worker.free = began + r.took
+	worker.told = max(worker.told, worker.free+w.upTo(w.latency))
+	w.at(worker.told, func() { w.tellReply(a, worker, r) })
+}
+
+// tellReply holds a frozen worker's replies until it wakes, even if it is lost by then.
+func (w *world) tellReply(a action, worker *simWorker, r reply[[]int]) {
+	until, wasFrozen := w.frozen[worker.pe]
+	switch {
+	case until >= w.now && wasFrozen:
+		w.at(until+1, func() { w.tellReply(a, worker, r) })
+	case len(worker.held) > 0 && slices.Min(slices.Collect(maps.Keys(worker.held))) < a.ticket && w.alive[worker.pe]:
+		w.at(w.now+1, func() { w.tellReply(a, worker, r) }) // a stream keeps its order
+	case w.alive[worker.pe] || w.hand(a.worker) == nil:
+		if w.hand(a.worker) != nil {
+			w.excuse(worker.held[a.ticket][r.done:])
+			delete(worker.held, a.ticket)
+		}
+		w.onReply(a.worker, r)
+	}
+}
+
+func (w *world) arrive() (pe int) {
+	pe, w.nextPE = w.nextPE, w.nextPE+1
+	w.alive[pe] = true
+	w.at(w.now+w.upTo(w.latency), func() { w.onChange(pe, nil) })
+	return pe
+}
+
+// kill ends a PE. The master hears of it twice, in either order, after the delay.
+func (w *world) kill(pe int, delay time.Duration) {
+	if !w.alive[pe] {
+		return
+	}
+	delete(w.alive, pe)
+	w.deaths++
+	err := fmt.Errorf("%w: PE %d", eden.ErrLost, pe)
+	w.at(w.now+delay+w.upTo(w.latency), func() { w.onChange(pe, err) })
+	for _, id := range slices.Sorted(maps.Keys(w.workers)) {
+		if w.workers[id].pe == pe {
+			w.at(w.now+delay+w.upTo(w.latency), func() { w.onWorkerEnd(id, err) })
+		}
+	}
+}
+
+func (w *world) freeze(pe int, length, lostAfter time.Duration) {
+	if w.frozen[pe] = max(w.frozen[pe], w.now+length); length > lostAfter {
+		w.kill(pe, lostAfter)
+	}
+}
+
+// feed makes the source give bags of these sizes, of the integers from 0.
+func (w *world) feed(sizes []int) (bags [][]int) {
+	next := 0
+	for _, size := range sizes {
+		bag := make([]int, size)
+		for i := range bag {
+			bag[i], next = next, next+1
+		}
+		bags = append(bags, bag)
+	}
+	left := bags
+	w.source = func() (bag []int, _ time.Duration, ok bool) {
+		if ok = len(left) > 0; ok {
+			bag, left = left[0], left[1:]
+		}
+		return bag, w.now + w.upTo(w.latency), ok
+	}
+	return bags
+}
