@@ -2,6 +2,8 @@ package eden
 
 import (
 	"context"
+	"fmt"
+	"math"
 
 	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/node"
@@ -13,26 +15,30 @@ var ErrNoPE = node.ErrNoPE
 // ErrRetired is wrapped, beside [ErrLost], by every error that comes of [Retire].
 var ErrRetired = node.ErrRetired
 
-// Recruit asks the launcher for one more PE, and waits until it has joined. It
+// Recruit asks the launcher for one more PE, and waits until it is in [PEs]. It
 // works on any PE. Where an engine such as Slurm starts the PEs, or every slot is
 // taken, the error wraps [ErrNoPE].
 //
-// The new PE belongs to the whole job, and is not open to a context that [Within]
-// has narrowed. If ctx ends first, it may still join.
+// So it does under [Within], since the new PE would not be open to the caller.
+// If ctx ends first, the PE is retired again.
 func Recruit(ctx context.Context) (pe int, err error) {
 	sc, err := liveScope(ctx)
 	if err != nil {
 		return 0, err
 	}
+	if !isOpen(ctx, math.MaxInt) {
+		return 0, fmt.Errorf("%w: eden.Within has narrowed the caller's PEs", ErrNoPE)
+	}
 	defer flow.Waiting(ctx, flow.ForOutside)()
 	return sc.node.Recruit(ctx)
 }
 
-// Retire removes a PE other than 0 from the job, and frees its slot. It returns
-// once the PE is gone from [PEs]. Retiring one that is gone already is harmless.
+// Retire waits until a PE runs no process and holds no [Remote], and then removes
+// it from the job and frees its slot. It returns once the PE is gone from [PEs].
+// If ctx ends while the PE is busy, the PE stays. Retiring one that is gone already
+// is harmless; retiring PE 0, or the caller's own, is an error.
 //
-// Whatever still depends on the PE fails with [ErrRetired], so let its work
-// finish first.
+// A process that is placed on the PE from then on fails with [ErrRetired].
 func Retire(ctx context.Context, pe int) error {
 	sc, err := liveScope(ctx)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // ErrNoPE is wrapped by the error of a Recruit that could not start a PE.
@@ -14,21 +15,63 @@ var ErrNoPE = errors.New("no further PE can be started")
 type Manager interface {
 	// Recruit starts a PE, and returns once it has joined.
 	Recruit() (pe int, err error)
-	// Retire begins to remove a live PE other than 0.
+	// Retire begins to remove a PE other than 0.
 	Retire(pe int)
 }
 
-// Recruit asks the launcher for a PE, and waits until this node knows it.
+// Recruit asks the launcher for a PE, and waits until this node knows it. If
+// ctx ends first, the PE is retired as soon as it has joined.
 func (n *Node) Recruit(ctx context.Context) (int, error) {
-	answer, err := n.ask(ctx, 0, Message{Op: opRecruit})
-	if err != nil {
-		return 0, err
+	answers := make(chan Message)
+	n.Fork(func() {
+		regardless := context.WithoutCancel(ctx)
+		answer, err := n.ask(regardless, 0, Message{Op: opRecruit})
+		if err == nil {
+			answer.Err = n.Await(regardless, int(answer.A), false)
+		}
+		select {
+		case answers <- answer:
+		case <-ctx.Done():
+			if answer.Err == nil {
+				_ = n.Retire(regardless, int(answer.A)) // it fails only if the runtime closes
+			}
+		}
+	})
+	select {
+	case answer := <-answers:
+		return int(answer.A), answer.Err
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
 	}
-	return int(answer.A), n.Await(ctx, int(answer.A), false)
 }
 
-// Retire asks the launcher to remove a PE, and waits until this node has lost it.
+// Retire waits until a PE is idle, has the launcher remove it, and waits until
+// this node has lost it.
 func (n *Node) Retire(ctx context.Context, pe int) error {
+	switch live := n.Live(); {
+	case pe == 0:
+		return errors.New("cannot retire PE 0: the job ends with it")
+	case pe == n.self:
+		return fmt.Errorf("cannot retire PE %d from one of its own processes: it would never be idle", pe)
+	case !slices.Contains(live, pe) && n.Lost(pe) == nil:
+		return fmt.Errorf("cannot retire PE %d: the live PEs are %v", pe, live)
+	}
+	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+		stats, err := n.Stats(ctx, pe, false)
+		if n.Lost(pe) != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if stats.Ports == 0 && stats.Running == 0 {
+			break
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 	if _, err := n.ask(ctx, 0, Message{Op: opRetire, A: int64(pe)}); err != nil {
 		return err
 	}
@@ -70,22 +113,10 @@ func (n *Node) answer(request Message) {
 				reply.Err = fmt.Errorf("%w: %w", ErrNoPE, err)
 			}
 		case request.Op == opRetire && n.Manager != nil:
-			reply.Err = n.retire(int(request.A))
+			n.Manager.Retire(int(request.A))
 		default:
 			reply.Err = fmt.Errorf("PE %d cannot answer a request with op %d", n.self, request.Op)
 		}
 		port.Send(reply)
 	}
-}
-
-func (n *Node) retire(pe int) error {
-	switch {
-	case pe == 0:
-		return errors.New("cannot retire PE 0: the job ends with it")
-	case slices.Contains(n.Live(), pe):
-		n.Manager.Retire(pe)
-	case n.Lost(pe) == nil:
-		return fmt.Errorf("cannot retire PE %d: the live PEs are %v", pe, n.Live())
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/goeden/goeden/eden"
@@ -36,6 +37,7 @@ var (
 		}
 		return hop.Run(ctx, []int{via, pe})
 	})
+	keeper  = eden.NewProcess("keeper", eden.Release[int])
 	retirer = eden.NewProcess("retirer", func(ctx context.Context, pe int) ([]int, error) {
 		err := eden.Retire(ctx, pe)
 		return eden.PEs(ctx), err
@@ -59,6 +61,9 @@ func expect[A, B any](ctx context.Context, t *testing.T, pe int, p eden.Process[
 
 func TestRecruitFromAnyPE(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		if _, err := eden.Recruit(eden.Within(ctx, 0, 1, 2)); !errors.Is(err, eden.ErrNoPE) {
+			t.Errorf("under Within, got %v", err)
+		}
 		expect(ctx, t, 0, recruiter, 1, 3)
 		expect(ctx, t, 1, recruiter, 2, 4)
 		expect(ctx, t, 4, recruiter, 3, 5)
@@ -94,9 +99,8 @@ func TestFixedPEsRefuseRecruitsButNotJoiners(t *testing.T) {
 
 func TestRetire(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		stuck := eden.Instantiate(ctx, hang, none{}, eden.On(2))
 		expect(ctx, t, 1, retirer, 2, []int{0, 1})
-		if _, err := stuck.Await(ctx); !errors.Is(err, eden.ErrRetired) || !errors.Is(err, eden.ErrLost) {
+		if _, err := on(ctx, 2, self, none{}); !errors.Is(err, eden.ErrRetired) || !errors.Is(err, eden.ErrLost) {
 			t.Errorf("a process on the retired PE gave %v", err)
 		}
 		expect(ctx, t, 0, retirer, 2, []int{0, 1})
@@ -105,7 +109,7 @@ func TestRetire(t *testing.T) {
 				t.Errorf("PE %d was retired", pe)
 			}
 		}
-		if _, err := on(ctx, 1, retirer, 1); !errors.Is(err, eden.ErrRetired) {
+		if _, err := on(ctx, 1, retirer, 1); err == nil || errors.Is(err, eden.ErrLost) {
 			t.Errorf("a process that retired its own PE gave %v", err)
 		}
 		// Numbers are not reused, and a newcomer knows who has gone.
@@ -114,6 +118,43 @@ func TestRetire(t *testing.T) {
 			t.Errorf("a newcomer's call to a retired PE gave %v", err)
 		}
 	})
+}
+
+func TestRetireWaitsUntilThePEIsIdle(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		stays := func(pe int) {
+			t.Helper()
+			brief, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
+			defer cancel()
+			if err := eden.Retire(brief, pe); !errors.Is(err, context.DeadlineExceeded) {
+				t.Fatalf("retiring the busy PE %d gave %v", pe, err)
+			}
+			expect(ctx, t, pe, self, none{}, pe)
+		}
+		running := eden.Instantiate(ctx, hang, none{}, eden.On(1))
+		kept, err := on(ctx, 2, keeper, 7)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stays(1)
+		stays(2)
+		running.Close()
+		kept.Free(ctx)
+		expect(ctx, t, 0, retirer, 1, []int{0, 2})
+		expect(ctx, t, 0, retirer, 2, []int{0})
+	})
+}
+
+func TestACancelledRecruitLeavesNoExtraPE(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		brief, cancel := context.WithTimeout(ctx, time.Millisecond)
+		defer cancel()
+		if pe, err := eden.Recruit(brief); err == nil {
+			expect(ctx, t, 0, retirer, pe, []int{0}) // it was in time after all
+		}
+		rtstest.Settle(ctx, t)
+		expect(ctx, t, 0, view, none{}, []int{0})
+	}, rtstest.PEs(1))
 }
 
 func TestDefaultMemoryIsTheSameOnOneMachine(t *testing.T) {
