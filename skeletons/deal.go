@@ -3,6 +3,7 @@ package skeletons
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/streams"
@@ -18,7 +19,12 @@ type Hand[A any] struct {
 // Deal is a [Workpool]'s master, for a skeleton with workers of its own. It is
 // like [streams.Unshuffle], except that each task goes to whichever hand is
 // ready for it. Send each hand to a process, which reads [Hand.Tasks].
+// It panics if n is less than one.
 func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] {
+	if n < 1 {
+		tasks.Close()
+		panic(fmt.Sprintf("skeletons.Deal: %d hands; it needs at least one", n))
+	}
 	batches, desks := pipes[batch[A]](n)
 	names, replies := newChans[streams.Stream[report[A, struct{}]]](ctx, n)
 	hands, reports := make([]Hand[A], n), make([]streams.Stream[report[A, struct{}]], n)

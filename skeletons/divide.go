@@ -2,7 +2,6 @@ package skeletons
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/goeden/goeden/eden"
@@ -24,48 +23,66 @@ func DivideAndConquer[A, B any](
 	options ...Option,
 ) eden.Process[A, B] {
 	s := configure(options)
-	step := func(ctx context.Context, problem A, conquer func([]A) streams.Stream[B]) (none B, err error) {
-		parts, err := divide(ctx, problem)
-		if err != nil {
-			return none, err
+	// conquer solves sibling problems here, one after another, and has below solve their parts.
+	conquer := func(ctx context.Context, problems []A, below func(context.Context, []A) ([]B, error)) ([]B, error) {
+		solutions := make([]B, len(problems))
+		for i, problem := range problems {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
+			parts, err := divide(ctx, problem)
+			if err != nil {
+				return nil, err
+			}
+			var solved []B
+			if len(parts) == 0 {
+				solutions[i], err = solve(ctx, problem)
+			} else if solved, err = below(ctx, parts); err == nil {
+				solutions[i], err = combine(ctx, problem, solved)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
-		if len(parts) == 0 {
-			return solve(ctx, problem)
-		}
-		solutions, err := streams.Collect(ctx, conquer(parts))
-		if err != nil {
-			return none, err
-		}
-		return combine(ctx, problem, solutions)
+		return solutions, nil
 	}
-	var sequential func(context.Context, A) (B, error)
-	sequential = func(ctx context.Context, problem A) (B, error) {
-		return step(ctx, problem, func(parts []A) streams.Stream[B] { return streams.Map(streams.Of(parts...), sequential) })
-	}
-	node := eden.Recursive(name+"/node", func(ctx context.Context, self eden.Process[subtree[A], B], t subtree[A]) (B, error) {
-		if t.settled() {
-			return sequential(ctx, t.problem)
+	var sequential func(context.Context, []A) ([]B, error)
+	sequential = func(ctx context.Context, problems []A) ([]B, error) { return conquer(ctx, problems, sequential) }
+
+	node := eden.Recursive(name+"/node", func(ctx context.Context, self eden.Process[forest[A], []B], f forest[A]) ([]B, error) {
+		if f.settled {
+			return sequential(ctx, f.problems)
 		}
-		return step(ctx, t.problem, func(parts []A) streams.Stream[B] {
-			children, pes := t.split(parts)
-			return eden.Results(eden.Spawn(ctx, self, children, eden.On(pes...)))
-		})
+		var parallel func(context.Context, []A) ([]B, error)
+		parallel = func(ctx context.Context, parts []A) ([]B, error) {
+			if len(parts) == 1 {
+				return conquer(ctx, parts, parallel)
+			}
+			children, pes := f.split(parts)
+			solutions, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, self, children, eden.On(pes...))))
+			return slices.Concat(solutions...), err
+		}
+		return parallel(ctx, f.problems)
 	})
-	return eden.NewProcess(name, func(ctx context.Context, problem A) (B, error) {
-		pes := eden.PEs(ctx)
-		if len(pes) == 0 {
-			return eden.Instantiate(ctx, node, subtree[A]{}).Await(ctx) // which says why
-		}
+	return eden.NewProcess(name, func(ctx context.Context, problem A) (none B, err error) {
+		pes, n := eden.PEs(ctx), s.count(ctx)
 		here := max(0, slices.Index(pes, eden.SelfPE(ctx)))
-		return node.Run(ctx, subtree[A]{problem, slices.Concat(pes[here:], pes[:here]), 0, float64(s.count(ctx))})
+		pes = slices.Concat(pes[here:], pes[:here])
+		solutions, err := eden.Instantiate(ctx, node, forest[A]{[]A{problem}, pes, 0, float64(n), n == 1}, eden.On(pes...)).Await(ctx)
+		if err != nil {
+			return none, err
+		}
+		return solutions[0], nil
 	})
 }
 
-// A subtree owns a stretch of a line on which worker i has the stretch from i to i+1.
-type subtree[A any] struct {
-	problem  A
+// A forest is sibling problems that own a stretch of a line, on which worker i
+// has the stretch from i to i+1.
+type forest[A any] struct {
+	problems []A
 	pes      []int
 	from, to float64
+	settled  bool // on one worker; otherwise it is one problem, to be shared further
 }
 
 const (
@@ -73,17 +90,20 @@ const (
 	rounding    = 1e-9
 )
 
-func (t subtree[A]) worker() float64 { return math.Floor(t.from + rounding) }
+func (f forest[A]) worker() int { return int(f.from + rounding) }
 
-func (t subtree[A]) settled() bool {
-	return t.to <= t.worker()+1+rounding || t.to-t.from <= finestShare
-}
-
-func (t subtree[A]) split(parts []A) (children []subtree[A], pes []int) {
-	share := (t.to - t.from) / float64(len(parts))
+// split shares the stretch equally among the parts. Those that settle on one
+// worker stay together, so a problem of a million parts makes few processes.
+func (f forest[A]) split(parts []A) (children []forest[A], pes []int) {
+	share := (f.to - f.from) / float64(len(parts))
 	for i, part := range parts {
-		child := subtree[A]{part, t.pes, t.from + float64(i)*share, t.from + float64(i+1)*share}
-		children, pes = append(children, child), append(pes, t.pes[int(child.worker())%len(t.pes)])
+		child := forest[A]{[]A{part}, f.pes, f.from + float64(i)*share, f.from + float64(i+1)*share, false}
+		child.settled = share <= finestShare || child.to <= float64(child.worker()+1)+rounding
+		if last := len(children) - 1; last >= 0 && child.settled && children[last].settled && children[last].worker() == child.worker() {
+			children[last].problems = append(children[last].problems, part)
+		} else {
+			children, pes = append(children, child), append(pes, f.pes[child.worker()%len(f.pes)])
+		}
 	}
 	return children, pes
 }

@@ -48,6 +48,9 @@ func Iterate[D, S, R any](
 			}
 			var results []R
 			if results, _, err = round(); err == nil {
+				err = context.Cause(ctx) // with no parts, nothing else would notice
+			}
+			if err == nil {
 				state, again, err = next(ctx, state, results)
 			}
 		}

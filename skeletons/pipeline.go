@@ -10,7 +10,11 @@ import (
 // Pipeline runs each stage in a process of its own, on the PEs in turn. Its
 // meaning is that of the stages' composition. A stage's result goes straight to
 // the next stage, and where it is a stream the two work at the same time.
+// A failure then travels down the stream, behind the elements that came before it.
 func Pipeline[A, B any](name string, stages Stages[A, B]) eden.Process[A, B] {
+	if stages.count == 0 {
+		panic("skeletons.Pipeline: there are no stages: start them with Stage")
+	}
 	run := stages.define(name)
 	return eden.NewProcess(name, func(ctx context.Context, in A) (none B, err error) {
 		first, err := eden.Release(ctx, in)

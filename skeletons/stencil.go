@@ -38,6 +38,9 @@ func Stencil[T any](name string, radius int, update func(ctx context.Context, at
 			settled = true
 			for i := range b.cells {
 				if at := b.first + i; s.periodic || radius <= at && at < b.total-radius {
+					if ctx.Err() != nil {
+						return Grid[T]{}, context.Cause(ctx)
+					}
 					var calm bool
 					if next[radius+i], calm, err = update(ctx, at, cells[i:i+2*radius+1]); err != nil {
 						return Grid[T]{}, err

@@ -1,0 +1,107 @@
+// Kmeans clusters the rows of a CSV file with Lloyd's algorithm, and prints one
+// centroid a line, in the order of the starting centroids.
+//
+//	kmeans [--skeleton iterate|mapreduce] --k K [--iterations N] [--init first|random] [--plot FILE.svg] FILE.csv
+//
+// Every column is a dimension. A first row with no number in it is a header.
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/goeden/goeden/examples/kmeans/lloyd"
+	"github.com/goeden/goeden/rts"
+)
+
+var (
+	skeleton   = flag.String("skeleton", "iterate", "iterate or mapreduce")
+	k          = flag.Int("k", 0, "the number of clusters")
+	iterations = flag.Int("iterations", 300, "the most rounds to run; it stops once no centroid moves")
+	start      = flag.String("init", "first", "the rows to start from: first or random")
+	seed       = flag.Uint64("seed", 1, "the seed of --init random")
+	picture    = flag.String("plot", "", "draw the first two columns in this SVG `file`")
+	header     = flag.Bool("header", false, "the first row is a header, even if it has numbers")
+	separator  = flag.String("separator", ",", `the character between cells; \t is a tab`)
+)
+
+var algorithms = map[string]func(context.Context, []lloyd.Vector, lloyd.State) (lloyd.State, error){
+	"iterate": lloyd.Iterate, "mapreduce": lloyd.MapReduce,
+}
+
+func run(ctx context.Context) error {
+	data, err := read(ctx, flag.Arg(0), []rune(*separator)[0], *header)
+	if err != nil {
+		return err
+	}
+	if len(data.points) < *k {
+		return fmt.Errorf("%s has %d rows of numbers, too few for %d clusters", flag.Arg(0), len(data.points), *k)
+	}
+	result, err := algorithms[*skeleton](ctx, data.points, lloyd.State{Centroids: choose(data.points), Limit: *iterations})
+	if err != nil {
+		return err
+	}
+	outcome := map[bool]string{true: "settled", false: "not settled"}[result.Settled]
+	fmt.Fprintf(os.Stderr, "kmeans: %d points in %d dimensions, %s after %d rounds\n", len(data.points), len(data.points[0]), outcome, result.Rounds)
+	err = write(result.Centroids)
+	if *picture != "" {
+		err = errors.Join(err, os.WriteFile(*picture, plot(data, result.Centroids), 0o666))
+	}
+	return err
+}
+
+func choose(points []lloyd.Vector) (centroids []lloyd.Vector) {
+	if *start == "first" {
+		return points[:*k]
+	}
+	for _, row := range rand.New(rand.NewPCG(*seed, 0)).Perm(len(points))[:*k] {
+		centroids = append(centroids, points[row])
+	}
+	return centroids
+}
+
+func write(centroids []lloyd.Vector) error {
+	rows := make([][]string, len(centroids))
+	for i, centroid := range centroids {
+		for _, x := range centroid {
+			rows[i] = append(rows[i], strconv.FormatFloat(x, 'g', -1, 64))
+		}
+	}
+	return csv.NewWriter(os.Stdout).WriteAll(rows)
+}
+
+func main() {
+	flag.Parse()
+	*separator = strings.ReplaceAll(*separator, `\t`, "\t")
+	switch {
+	case flag.NArg() != 1:
+		usage("give one file, after the flags")
+	case *k < 1:
+		usage("give the number of clusters with --k, at least 1")
+	case *iterations < 0:
+		usage("--iterations is negative")
+	case algorithms[*skeleton] == nil:
+		usage("there is no skeleton %q", *skeleton)
+	case *start != "first" && *start != "random":
+		usage("--init is first or random, not %q", *start)
+	case len([]rune(*separator)) != 1:
+		usage("--separator is one character, not %q", *separator)
+	case *picture != "" && !strings.EqualFold(filepath.Ext(*picture), ".svg"):
+		usage("--plot draws an SVG, so the name %q must end in .svg", *picture)
+	}
+	rts.Main(run)
+}
+
+func usage(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "kmeans: "+format+"\nusage: kmeans --k K [flags] FILE.csv\n", args...)
+	flag.PrintDefaults()
+	os.Exit(2)
+}

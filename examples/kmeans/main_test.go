@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/goeden/goeden/examples/internal/program"
+)
+
+func TestMain(m *testing.M) { program.Main(m, main) }
+
+func file(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "points.csv")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func prints(t *testing.T, want string, processes int, args ...string) {
+	t.Helper()
+	if got := program.Run(t, processes, args...); got.Status != 0 || got.Stdout != want {
+		t.Errorf("%q: want %q, got %+v", args, want, got)
+	}
+}
+
+const (
+	corners   = "10,1\n0,0\n0,0.2\n11,1\n"
+	centroids = "10.5,1\n0,0.1\n"
+)
+
+func TestCentroids(t *testing.T) {
+	for _, skeleton := range []string{"--skeleton=iterate", "--skeleton=mapreduce"} {
+		prints(t, centroids, 2, skeleton, "--k=2", "--init=first", file(t, corners))
+		prints(t, "10,1\n0,0\n", 0, skeleton, "--k=2", "--iterations=0", file(t, corners))
+		prints(t, "0.30000000000000004\n", 0, skeleton, "--k=1", file(t, "0.30000000000000004"))
+		// The first of two equal centroids takes every point, and the second stays.
+		prints(t, "4\n3\n", 0, skeleton, "--k=2", "--iterations=1", file(t, "3\n3\n6\n"))
+	}
+}
+
+func TestARandomStartIsDistinctRows(t *testing.T) {
+	path := file(t, "1\n2\n3\n4\n5\n6\n7\n8\n")
+	start := func(seed string) []string {
+		return strings.Fields(program.Run(t, 0, "--k=8", "--init=random", "--seed", seed, path).Stdout)
+	}
+	a, b := start("1"), start("2")
+	if slices.Equal(a, b) || !slices.Equal(a, start("1")) || strings.Join(slices.Sorted(slices.Values(a)), "") != "12345678" {
+		t.Errorf("seed 1 gives %v, and seed 2 gives %v", a, b)
+	}
+}
+
+func TestFormsOfTheFile(t *testing.T) {
+	prints(t, centroids, 0, "--k=2", file(t, "\ufeffx, y\r\n\"10\", 1\r\n,\r\n\r\n+0,0\r\n0,2e-1\r\n11.0,1"))
+	prints(t, centroids, 0, "--k=2", "--header", file(t, "0,1\n"+corners))
+	prints(t, centroids, 0, "--k=2", `--separator=\t`, file(t, strings.ReplaceAll(corners, ",", "\t")))
+}
+
+func TestBadInput(t *testing.T) {
+	for text, reason := range map[string]string{
+		"x,y\n1,2\n\n3,oops\n": `:4: column 2 is "oops"`,
+		"1,oops\n1,2\n":        `:1: column 2 is "oops"`,
+		"x,y\nx,y\n1,2\n":      `:2: column 1 is "x"`,
+		"1,2\n3,\n":            `:2: column 2 is ""`,
+		"NaN,NaN\n1,2\n":       `:1: column 1 is "NaN"`,
+		"1,2\n1e200,2\n":       `:2: column 1 is "1e200"`,
+		"1,2\n3\n":             ":2: wrong number of fields",
+		"1;2\n3;4\n":           "--separator",
+		",x\n0,5\n1,6\n":       "no name",
+		"x,y\n":                "0 rows of numbers",
+	} {
+		program.Refuses(t, reason, "--k=1", file(t, text))
+	}
+	path := file(t, corners)
+	program.Refuses(t, "too few for 5 clusters", "--k=5", path)
+	program.Refuses(t, "with --k", path)
+	program.Refuses(t, "absent.csv", "--k=1", "absent.csv")
+	program.Refuses(t, `not "best"`, "--k=1", "--init=best", path)
+	program.Refuses(t, "must end in .svg", "--k=1", "--plot", path, path)
+}
+
+func TestPlot(t *testing.T) {
+	const name = "</text><script>&"
+	path := filepath.Join(t.TempDir(), "clusters.svg")
+	prints(t, centroids, 0, "--k=2", "--plot", path, file(t, name+",y\n"+corners))
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	type circle struct {
+		X    int    `xml:"cx,attr"`
+		Y    int    `xml:"cy,attr"`
+		Fill string `xml:"fill,attr"`
+	}
+	var svg struct {
+		Texts   []string `xml:"text"`
+		Circles []circle `xml:"circle"`
+	}
+	if err := xml.Unmarshal(data, &svg); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Contains(svg.Texts, name) {
+		t.Errorf("the column's name is not among %q", svg.Texts)
+	}
+	want := []circle{{693, 70, colour(0)}, {120, 520, colour(1)}, {120, 430, colour(1)}, {750, 70, colour(0)}, {721, 70, "white"}, {120, 475, "white"}}
+	if diff := cmp.Diff(want, svg.Circles); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
