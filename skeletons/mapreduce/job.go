@@ -36,9 +36,13 @@ type Job[In any, K comparable, W, Out any] struct {
 }
 
 // Grouped returns the job that reduces all the values of each key. Like the
-// other constructors, it panics if == on K compares addresses.
+// other constructors, it panics if == on K compares addresses, or if the
+// values cannot travel.
 func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce[K, V, R]) Job[In, K, V, Pair[K, R]] {
 	keys := mustKeys[K]()
+	if err := trans.Check[V](); err != nil {
+		panic("mapreduce: the values cannot travel: " + err.Error())
+	}
 	return Job[In, K, V, Pair[K, R]]{
 		keys: keys,
 		mapper: func(ctx context.Context, in streams.Stream[In], _ int, out func(K, V) error) error {
@@ -79,6 +83,9 @@ func Combined[In any, K comparable, V, W, R any](mapper Map[In, K, V], combine R
 // must be associative and commutative. They are folded as they are emitted, with
 // no lists and no allocation for each pair. Op may update its first argument.
 func Folded[In any, K comparable, V any](mapper Map[In, K, V], op func(V, V) V) Job[In, K, V, Pair[K, V]] {
+	if op == nil {
+		panic("mapreduce.Folded: the operator is nil")
+	}
 	fold := func(groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, V]] {
 		return streams.Map(groups, func(_ context.Context, g group[K, V]) (Pair[K, V], error) { return g.fold(op) })
 	}
@@ -99,6 +106,7 @@ func (j Job[In, K, W, Out]) PartitionBy(partition func(key K, n int) int) Job[In
 // empty ones too, on the PE that reduced it. Only what finish yields travels on,
 // so it is the place to take the top few, to [Sort], or to write a file.
 func Finish[In any, K comparable, W, A, B any](j Job[In, K, W, A], finish func(partition int, results streams.Stream[A]) streams.Stream[B]) Job[In, K, W, B] {
+	j.mustBeDefined()
 	return Job[In, K, W, B]{j.keys, j.mapper, j.specified, j.op, j.partition,
 		func(partition int, groups streams.Stream[group[K, W]]) streams.Stream[B] {
 			return finish(partition, j.reducer(partition, groups))
@@ -181,10 +189,14 @@ func reduceEach[K, V, R any](groups streams.Stream[group[K, V]], reduce Reduce[K
 			if used = true; failure != nil || err != nil {
 				return fmt.Errorf("key %#v: %w", g.key, errors.Join(failure, err))
 			}
-			if ok && !yield(Pair[K, R]{g.key, result}) {
-				return nil
+			more := !ok || yield(Pair[K, R]{g.key, result})
+			if failure != nil { // the result kept the sequence
+				return fmt.Errorf("key %#v: %w", g.key, failure)
+			}
+			if !more {
+				break
 			}
 		}
-		return failure
+		return nil
 	})
 }

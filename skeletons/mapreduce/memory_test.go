@@ -1,0 +1,143 @@
+package mapreduce_test
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/rts/rtstest"
+	"github.com/goeden/goeden/skeletons/mapreduce"
+	"github.com/goeden/goeden/streams"
+)
+
+const mib = 1 << 20
+
+func memStats() (stats runtime.MemStats) {
+	runtime.ReadMemStats(&stats)
+	return stats
+}
+
+// Go keeps the address space of its heap, so HeapSys is the most that it has been.
+var largestHeap = eden.NewProcess("largest heap", eden.Pure(func(struct{}) uint64 { return memStats().HeapSys }))
+
+// The workers of these tests are PEs 1 and 2, which are fresh OS processes.
+var freshWorkers = []rtstest.Option{rtstest.On(rtstest.Processes), rtstest.PEs(3)}
+
+func largestWorkerHeap(ctx context.Context, t *testing.T) uint64 {
+	t.Helper()
+	heaps, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, largestHeap, make([]struct{}, 2), eden.On(1, 2))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("the workers' heaps reached %d and %d MiB", heaps[0]/mib, heaps[1]/mib)
+	return slices.Max(heaps)
+}
+
+// mustNeedItsBudget runs a job with a small budget, and then with room for all
+// its data, which shows that the data would not have fitted.
+func mustNeedItsBudget(t *testing.T, run func(ctx context.Context, t *testing.T, memory int)) {
+	const budget, limit = 4 * mib, 48 * mib
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		run(eden.Within(ctx, 1, 2), t, budget)
+		if heap := largestWorkerHeap(ctx, t); heap > limit {
+			t.Errorf("with a budget of %d MiB, a heap reached %d MiB", budget/mib, heap/mib)
+		}
+		run(eden.Within(ctx, 1, 2), t, 1024*mib)
+		if heap := largestWorkerHeap(ctx, t); heap < 3*limit/2 {
+			t.Errorf("the job is too small to test a budget: it needs only %d MiB", heap/mib)
+		}
+	}, freshWorkers...)
+}
+
+const (
+	linesOfWords = 1000
+	wordsInLine  = 1000
+	manyWords    = linesOfWords * wordsInLine * 2 / 3
+)
+
+// wordAt repeats the first half of the words once, far from where they first were.
+func wordAt(i int) string { return "a-word-that-is-long-enough-to-count-" + strconv.Itoa(i%manyWords) }
+
+// The result is how many words have each count.
+var countManyWords = eden.Closure("many words", func(name string, memory int) process[int, [3]int] {
+	words := mapreduce.Folded(func(_ context.Context, line int, emit func(string, int)) error {
+		for i := range wordsInLine {
+			emit(wordAt(line*wordsInLine+i), 1)
+		}
+		return nil
+	}, add)
+	return mapreduce.Transposed(name, mapreduce.Finish(words, func(_ int, counts streams.Stream[mapreduce.Pair[string, int]]) streams.Stream[[3]int] {
+		return streams.Transform(counts, func(_ context.Context, counts iter.Seq[mapreduce.Pair[string, int]], yield func([3]int) bool) error {
+			var histogram [3]int
+			for word := range counts {
+				histogram[word.Value]++
+			}
+			yield(histogram)
+			return nil
+		})
+	}), mapreduce.Memory(memory))
+})
+
+func TestManyKeysKeepToTheBudget(t *testing.T) {
+	mustNeedItsBudget(t, func(ctx context.Context, t *testing.T, memory int) {
+		var once, twice int
+		for _, histogram := range mustCollect(ctx, t, countManyWords(memory), streams.Range(0, linesOfWords)) {
+			once, twice = once+histogram[1], twice+histogram[2]
+		}
+		if repeated := linesOfWords*wordsInLine - manyWords; twice != repeated || once != manyWords-repeated {
+			t.Errorf("%d words occur once and %d twice, want %d and %d", once, twice, manyWords-repeated, repeated)
+		}
+	})
+}
+
+// Nine values in ten have the key 0. Each is 1,000 bytes.
+var skewed = eden.Closure("skewed", func(name string, memory int) process[int, mapreduce.Pair[int, int]] {
+	return mapreduce.Transposed(name, mapreduce.Grouped(func(_ context.Context, input int, emit func(int, string)) error {
+		for i := range 1000 {
+			emit(i/900*(1+input%5), strings.Repeat("x", 1000))
+		}
+		return nil
+	}, func(_ context.Context, _ int, values iter.Seq[string]) (bytes int, _ bool, _ error) {
+		for value := range values {
+			bytes += len(value)
+		}
+		return bytes, true, nil
+	}), mapreduce.Memory(memory))
+})
+
+func TestOneHotKeyKeepsToTheBudget(t *testing.T) {
+	mustNeedItsBudget(t, func(ctx context.Context, t *testing.T, memory int) {
+		inputs, _ := streams.Collect(ctx, streams.Range(0, 100))
+		expect(ctx, t, map[variant]process[int, mapreduce.Pair[int, int]]{transposed: skewed(memory)}, inputs,
+			map[int]int{0: 90e6, 1: 2e6, 2: 2e6, 3: 2e6, 4: 2e6, 5: 2e6})
+	})
+}
+
+var (
+	fewWords      = strings.Fields("a few words that come again and again")
+	countFewWords = defineAll("few words", mapreduce.Folded(func(_ context.Context, n int, emit func(string, int)) error {
+		for i := range n {
+			emit(fewWords[i%len(fewWords)], 1)
+		}
+		return nil
+	}, add))
+)
+
+func TestFoldingAllocatesNothingPerPair(t *testing.T) {
+	const pairs = 1_000_000
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		for _, v := range parallel {
+			before := memStats()
+			mustCollect(ctx, t, countFewWords[v], streams.Of(pairs/2, pairs/2))
+			after := memStats()
+			if objects, bytes := after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc; objects > pairs/100 || bytes > pairs {
+				t.Errorf("%s allocated %d objects and %d bytes for %d pairs", v, objects, bytes, pairs)
+			}
+		}
+	}, rtstest.On(rtstest.Embedded))
+}
