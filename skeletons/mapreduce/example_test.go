@@ -7,6 +7,7 @@ import (
 	"iter"
 	"log"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goeden/goeden/rts"
@@ -97,11 +98,12 @@ func ExampleGrouped() {
 
 // A mean of means would be wrong, so the combiner keeps a sum and a count.
 func ExampleCombined() {
-	type reading = mapreduce.Pair[string, float64]
 	type partial struct{ sum, count float64 }
-	means := mapreduce.Combined(func(_ context.Context, r reading, emit func(string, float64)) error {
-		emit(r.Key, r.Value)
-		return nil
+	means := mapreduce.Combined(func(_ context.Context, line string, emit func(string, float64)) error {
+		city, reading, _ := strings.Cut(line, " ")
+		degrees, err := strconv.ParseFloat(reading, 64)
+		emit(city, degrees)
+		return err
 	}, func(_ context.Context, _ string, values iter.Seq[float64]) (p partial, _ bool, _ error) {
 		for value := range values {
 			p = partial{p.sum + value, p.count + 1}
@@ -114,8 +116,7 @@ func ExampleCombined() {
 		}
 		return all.sum / all.count, true, nil
 	})
-	show(mapreduce.Transposed("means", means), alphabetical,
-		reading{"Oslo", 2}, reading{"Rome", 20}, reading{"Oslo", 4}, reading{"Oslo", 9}, reading{"Rome", 15})
+	show(mapreduce.Transposed("means", means), alphabetical, "Oslo 2", "Rome 20", "Oslo 4", "Oslo 9", "Rome 15")
 	// Output:
 	// {Oslo 5}
 	// {Rome 17.5}

@@ -161,8 +161,10 @@ var (
 		mapreduce.Grouped(sameKey, func(_ context.Context, _ int, values iter.Seq[int]) (iter.Seq[int], bool, error) {
 			return values, true, nil
 		}),
-		func(_ int, results streams.Stream[mapreduce.Pair[int, iter.Seq[int]]]) streams.Stream[int] {
-			return streams.Map(results, eden.Pure(func(p mapreduce.Pair[int, iter.Seq[int]]) int { return len(slices.Collect(p.Value)) }))
+		func(_ int, results streams.Stream[mapreduce.Pair[int, iter.Seq[int]]]) counts {
+			return streams.Map(results, eden.Pure(func(p mapreduce.Pair[int, iter.Seq[int]]) mapreduce.Pair[int, int] {
+				return mapreduce.Pair[int, int]{Key: p.Key, Value: len(slices.Collect(p.Value))}
+			}))
 		}))
 )
 

@@ -2,7 +2,6 @@ package mapreduce
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"math/bits"
@@ -28,11 +27,11 @@ type Reduce[K, V, R any] = func(ctx context.Context, key K, values iter.Seq[V]) 
 // A Job turns inputs into pairs of K and W, and the groups of those into results.
 type Job[In any, K comparable, W, Out any] struct {
 	keys      trans.Keys[K]
-	mapper    func(ctx context.Context, in streams.Stream[In], memory int, out func(K, W) error) error
+	mapper    func(ctx context.Context, in streams.Stream[In], memory int, out func([]Pair[K, W]) error) error
 	specified func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, W], error) // what mapper means
 	op        func(W, W) W                                                           // nil unless values fold in place
 	partition func(key K, n int) int
-	reducer   func(partition int, groups streams.Stream[group[K, W]]) streams.Stream[Out]
+	reducer   func(partition int, all groups[K, W]) streams.Stream[Out]
 }
 
 // Grouped returns the job that reduces all the values of each key. Like the
@@ -45,20 +44,13 @@ func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce
 	}
 	return Job[In, K, V, Pair[K, R]]{
 		keys: keys,
-		mapper: func(ctx context.Context, in streams.Stream[In], _ int, out func(K, V) error) error {
-			return mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) (err error) {
-				for i := 0; i < len(pairs) && err == nil; i++ {
-					err = out(pairs[i].Key, pairs[i].Value)
-				}
-				return err
-			})
+		mapper: func(ctx context.Context, in streams.Stream[In], _ int, out func([]Pair[K, V]) error) error {
+			return mapAll(ctx, in, keys, mapper, out)
 		},
 		specified: func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, V], error) {
 			return specifyMap(ctx, in, keys, mapper)
 		},
-		reducer: func(_ int, groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, R]] {
-			return reduceEach(groups, reduce)
-		},
+		reducer: func(_ int, all groups[K, V]) streams.Stream[Pair[K, R]] { return reduceEach(all, reduce) },
 	}
 }
 
@@ -66,8 +58,8 @@ func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce
 // before they travel. It never sees its own results, so their type may differ.
 func Combined[In any, K comparable, V, W, R any](mapper Map[In, K, V], combine Reduce[K, V, W], reduce Reduce[K, W, R]) Job[In, K, W, Pair[K, R]] {
 	keys, job := mustKeys[K](), Grouped[In](nil, reduce)
-	job.mapper = combining(keys, mapper, nil, func(groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, W]] {
-		return reduceEach(groups, combine)
+	job.mapper = combining(keys, mapper, nil, func(ctx context.Context, t *table[K, V], out func([]Pair[K, W]) error) error {
+		return streams.ForEach(ctx, reduceEach(t.groups, combine), func(p Pair[K, W]) error { return out([]Pair[K, W]{p}) })
 	})
 	job.specified = func(ctx context.Context, in streams.Stream[In]) ([]Pair[K, W], error) {
 		pairs, err := specifyMap(ctx, in, keys, mapper)
@@ -86,12 +78,15 @@ func Folded[In any, K comparable, V any](mapper Map[In, K, V], op func(V, V) V) 
 	if op == nil {
 		panic("mapreduce.Folded: the operator is nil")
 	}
-	fold := func(groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, V]] {
-		return streams.Map(groups, func(_ context.Context, g group[K, V]) (Pair[K, V], error) { return g.fold(op) })
-	}
 	job := Grouped[In, K, V, V](mapper, nil)
-	job.op, job.mapper = op, combining(job.keys, mapper, op, fold)
-	job.reducer = func(_ int, groups streams.Stream[group[K, V]]) streams.Stream[Pair[K, V]] { return fold(groups) }
+	job.op = op
+	job.mapper = combining(job.keys, mapper, op, func(_ context.Context, t *table[K, V], out func([]Pair[K, V]) error) (err error) {
+		for i := 0; i < len(t.pages) && err == nil; i++ {
+			err = out(t.pages[i])
+		}
+		return err
+	})
+	job.reducer = func(_ int, all groups[K, V]) streams.Stream[Pair[K, V]] { return foldEach(all, op) }
 	return job
 }
 
@@ -108,8 +103,8 @@ func (j Job[In, K, W, Out]) PartitionBy(partition func(key K, n int) int) Job[In
 func Finish[In any, K comparable, W, A, B any](j Job[In, K, W, A], finish func(partition int, results streams.Stream[A]) streams.Stream[B]) Job[In, K, W, B] {
 	j.mustBeDefined()
 	return Job[In, K, W, B]{j.keys, j.mapper, j.specified, j.op, j.partition,
-		func(partition int, groups streams.Stream[group[K, W]]) streams.Stream[B] {
-			return finish(partition, j.reducer(partition, groups))
+		func(partition int, all groups[K, W]) streams.Stream[B] {
+			return finish(partition, j.reducer(partition, all))
 		},
 	}
 }
@@ -138,65 +133,4 @@ func mustKeys[K comparable]() trans.Keys[K] {
 		panic("mapreduce: " + err.Error())
 	}
 	return keys
-}
-
-// A group is a key and its values. It is good until the next is asked for.
-type group[K, V any] struct {
-	key    K
-	values []V                     // at least one
-	more   func() (V, bool, error) // those still on disk; may be nil
-}
-
-func (g group[K, V]) each(yield func(V) bool) error {
-	for _, value := range g.values {
-		if !yield(value) {
-			return nil
-		}
-	}
-	for g.more != nil {
-		if value, ok, err := g.more(); !ok || !yield(value) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (g group[K, V]) fold(op func(V, V) V) (Pair[K, V], error) {
-	sum := g.values[0]
-	g.values = g.values[1:]
-	err := g.each(func(value V) bool {
-		sum = op(sum, value)
-		return true
-	})
-	return Pair[K, V]{g.key, sum}, err
-}
-
-var errReadTwice = errors.New("its values were read twice, or too late: collect them with slices.Collect to do that")
-
-func reduceEach[K, V, R any](groups streams.Stream[group[K, V]], reduce Reduce[K, V, R]) streams.Stream[Pair[K, R]] {
-	return streams.Transform(groups, func(ctx context.Context, groups iter.Seq[group[K, V]], yield func(Pair[K, R]) bool) error {
-		var failure error
-		for g := range groups {
-			used := false
-			result, ok, err := reduce(ctx, g.key, func(yield func(V) bool) {
-				if used {
-					failure = errReadTwice
-					return
-				}
-				used = true
-				failure = errors.Join(g.each(yield), failure)
-			})
-			if used = true; failure != nil || err != nil {
-				return fmt.Errorf("key %#v: %w", g.key, errors.Join(failure, err))
-			}
-			more := !ok || yield(Pair[K, R]{g.key, result})
-			if failure != nil { // the result kept the sequence
-				return fmt.Errorf("key %#v: %w", g.key, failure)
-			}
-			if !more {
-				break
-			}
-		}
-		return nil
-	})
 }

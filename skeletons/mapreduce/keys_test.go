@@ -30,12 +30,27 @@ func parse(text string) time.Time {
 	return at
 }
 
+// named counts the keys that its inputs stand for, and gives each as its type and value.
+func named[K comparable](name string, key func(int) K, options ...mapreduce.Option) map[variant]process[int, mapreduce.Pair[string, int]] {
+	return defineAll(name, mapreduce.Finish(counting(key), func(_ int, results streams.Stream[mapreduce.Pair[K, int]]) streams.Stream[mapreduce.Pair[string, int]] {
+		return streams.Map(results, eden.Pure(func(p mapreduce.Pair[K, int]) mapreduce.Pair[string, int] {
+			return mapreduce.Pair[string, int]{Key: fmt.Sprintf("%T %[1]v", p.Key), Value: p.Value}
+		}))
+	}), options...)
+}
+
+const nan = 4 // its index in floats
+
 var (
-	byFloat = defineAll("float", counting(identity[float64]))
-	byTime  = defineAll("time", counting(parse))
-	byAddr  = defineAll("addr", counting(netip.MustParseAddr))
-	byPlace = defineAll("place", counting(func(height float64) place { return place{true, strings.Repeat("a", 2), height} }))
-	byAny   = defineAll("any", counting(func(i int) any { return []any{1, int64(1), "1", 0.0, negativeZero}[i%5] }))
+	floats = []float64{negativeZero, 0, 1, negativeZero, nan: math.NaN()}
+	times  = []string{"2024-03-01T12:00:00+05:30", "2024-03-01T06:30:00Z"}
+	addrs  = []string{"192.0.2.1", "fe80::1%a", "fe80::1%b", "::ffff:192.0.2.1"}
+
+	byFloat = named("float", func(i int) float64 { return floats[i] })
+	byTime  = named("time", func(i int) time.Time { return parse(times[i]) })
+	byAddr  = named("addr", func(i int) netip.Addr { return netip.MustParseAddr(addrs[i]) })
+	byPlace = named("place", func(i int) place { return place{true, strings.Repeat("a", 2), floats[i]} })
+	byAny   = named("any", func(i int) any { return []any{1, int64(1), "1", 0.0, negativeZero}[i%5] })
 
 	// Each PE makes the same key, and the value is how many PEs did.
 	byEveryPE = mapreduce.Transposed("every PE", mapreduce.Grouped(func(ctx context.Context, _ int, emit func(string, int)) error {
@@ -46,31 +61,30 @@ var (
 	}))
 
 	// These keys go through scratch files too.
-	byManyTimes = defineAll("many times", counting(func(i int) time.Time {
+	byManyTimes = named("many times", func(i int) time.Time {
 		return time.Unix(int64(i%2000), 0).In(time.FixedZone("", i/2000*3600))
-	}), mapreduce.Memory(tiny), mapreduce.Workers(2))
+	}, mapreduce.Memory(tiny), mapreduce.Workers(2))
 
-	misplaced = map[string]map[variant]process[string, mapreduce.Pair[string, int]]{
-		"-1": defineAll("below", counting(identity[string]).PartitionBy(func(string, int) int { return -1 })),
-		"4":  defineAll("above", counting(identity[string]).PartitionBy(func(_ string, n int) int { return n }), mapreduce.Partitions(4)),
+	stray     = counting(func(int) string { return "stray" })
+	misplaced = map[string]map[variant]process[int, mapreduce.Pair[string, int]]{
+		"-1": defineAll("below", stray.PartitionBy(func(string, int) int { return -1 })),
+		"4":  defineAll("above", stray.PartitionBy(func(_ string, n int) int { return n }), mapreduce.Partitions(4)),
 	}
 )
 
 func TestEqualKeysFormOneGroup(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		expect(ctx, t, map[variant]process[int, mapreduce.Pair[string, int]]{transposed: byEveryPE}, []int{0, 1, 2, 3}, map[string]int{"keykey": 4})
-		zeros := []float64{negativeZero, 0, negativeZero, 1, 0}
-		expect(ctx, t, byFloat, zeros, map[float64]int{0: 4, 1: 1})
-		expect(ctx, t, byPlace, zeros, map[place]int{{true, "aa", 0}: 4, {true, "aa", 1}: 1})
-		expect(ctx, t, byAny, []int{0, 1, 2, 3, 4, 5, 6}, map[any]int{1: 2, int64(1): 2, "1": 1, 0.0: 2})
-		const noon = "2024-03-01T12:00:00+05:30"
-		expect(ctx, t, byTime, []string{noon, noon, noon, "2024-03-01T06:30:00Z"}, map[time.Time]int{parse(noon).UTC(): 4})
-		expect(ctx, t, byAddr, []string{"192.0.2.1", "fe80::1%a", "fe80::1%b", "192.0.2.1", "fe80::1%a", "::ffff:192.0.2.1"}, map[netip.Addr]int{
-			netip.MustParseAddr("192.0.2.1"): 2, netip.MustParseAddr("::ffff:192.0.2.1"): 1,
-			netip.MustParseAddr("fe80::1%a"): 2, netip.MustParseAddr("fe80::1%b"): 1,
+		zeros := []int{0, 1, 2, 3, 1}
+		expect(ctx, t, byFloat, zeros, map[string]int{"float64 0": 4, "float64 1": 1})
+		expect(ctx, t, byPlace, zeros, map[string]int{"mapreduce_test.place {true aa 0}": 4, "mapreduce_test.place {true aa 1}": 1})
+		expect(ctx, t, byAny, []int{0, 1, 2, 3, 4, 5, 6}, map[string]int{"int 1": 2, "int64 1": 2, "string 1": 1, "float64 0": 2})
+		expect(ctx, t, byTime, []int{0, 0, 0, 1}, map[string]int{"time.Time 2024-03-01 06:30:00 +0000 UTC": 4})
+		expect(ctx, t, byAddr, []int{0, 1, 2, 0, 1, 3}, map[string]int{
+			"netip.Addr 192.0.2.1": 2, "netip.Addr ::ffff:192.0.2.1": 1, "netip.Addr fe80::1%a": 2, "netip.Addr fe80::1%b": 1,
 		})
 		times := mustCollect(ctx, t, byManyTimes[transposed], streams.Range(0, 6000))
-		if len(times) != 2000 || slices.ContainsFunc(times, func(p mapreduce.Pair[time.Time, int]) bool { return p.Value != 3 }) {
+		if len(times) != 2000 || slices.ContainsFunc(times, func(p mapreduce.Pair[string, int]) bool { return p.Value != 3 }) {
 			t.Errorf("2000 instants in 3 zones each gave %d groups, or a group that is not of 3", len(times))
 		}
 	}, rtstest.PEs(4))
@@ -79,12 +93,12 @@ func TestEqualKeysFormOneGroup(t *testing.T) {
 func TestBadKeysAreErrors(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		for _, v := range variants {
-			_, err := collect(ctx, byFloat[v], streams.Of(1, math.NaN(), 2))
+			_, err := collect(ctx, byFloat[v], streams.Of(1, nan, 2))
 			mustMention(t, v, err, "NaN")
-			_, err = collect(ctx, byPlace[v], streams.Of(1, math.NaN(), 2))
+			_, err = collect(ctx, byPlace[v], streams.Of(1, nan, 2))
 			mustMention(t, v, err, "NaN")
 			for partition, all := range misplaced {
-				_, err = collect(ctx, all[v], streams.Of("stray"))
+				_, err = collect(ctx, all[v], streams.Of(0))
 				mustMention(t, v, err, `"stray"`, "partition "+partition)
 			}
 		}
@@ -102,21 +116,20 @@ func mustMention(t *testing.T, subject any, err error, words ...string) {
 
 func TestMistakesAreRefusedAtDefinition(t *testing.T) {
 	type holder struct{ Next *int }
-	type intJob = mapreduce.Job[int, int, int, int]
+	type intJob = mapreduce.Job[int, int, int, mapreduce.Pair[int, int]]
 	for want, mistake := range map[string]func(){
-		"*int":        func() { counting(identity[*int]) },
-		"Next":        func() { mapreduce.Grouped[int, holder, int, int](nil, nil) },
-		"chan int":    func() { mapreduce.Combined[int, chan int, int, int, int](nil, nil, nil) },
+		"*int":        func() { counting(func(i int) *int { return &i }) },
+		"Next":        func() { mapreduce.Combined[int, holder, int, int, int](nil, nil, nil) },
 		"Job is zero": func() { mapreduce.Transposed("zero", intJob{}) },
 		"is zero": func() {
-			mapreduce.Transposed("zero", mapreduce.Finish(intJob{}, func(int, streams.Stream[int]) (none streams.Stream[int]) { return }))
+			mapreduce.Transposed("zero", mapreduce.Finish(intJob{}, func(_ int, results counts) counts { return results }))
 		},
 		"operator":   func() { mapreduce.Folded[int, int, int](nil, nil) },
 		"task size":  func() { mapreduce.Lammel("size", counting(identity[int]), 0, identity) },
 		"Workers":    func() { mapreduce.Workers(-1) },
 		"Partitions": func() { mapreduce.Partitions(1 << 20) },
 		"Memory":     func() { mapreduce.Memory(64) },
-		"func()":     func() { mapreduce.Sequential("func", mapreduce.Grouped[int, int, func(), int](nil, nil)) },
+		"func()":     func() { mapreduce.Grouped[int, int, func(), int](nil, nil) },
 	} {
 		func() {
 			defer func() { mustMention(t, "a definition", fmt.Errorf("panic: %v", recover()), want) }()

@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/skeletons"
@@ -21,36 +22,38 @@ func Lammel[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out
 	if taskSize < 1 {
 		panic(fmt.Sprintf("mapreduce.Lammel: the task size of %q is %d: it must be positive", name, taskSize))
 	}
-	s := configure(options)
-	type task struct {
-		inputs     []In
-		partitions int
-	}
-	type partition struct {
-		number int
-		pieces streams.Stream[[]Pair[K, W]]
-	}
-	mapTask := func(ctx context.Context, t task) ([][]Pair[K, W], error) {
-		row := make([][]Pair[K, W], t.partitions)
-		return row, streams.ForEach(ctx, job.blocks(streams.Of(t.inputs...), t.partitions, unlimited), func(b block[K, W]) error {
-			row[b.partition] = append(row[b.partition], b.pairs...)
-			return nil
-		})
-	}
-	farm := skeletons.Farm[task, [][]Pair[K, W]]
+	return lammel(name, job.blocks, job.reduce, taskSize, estimate, configure(options))
+}
+
+type task[In any] struct {
+	inputs     []In
+	partitions int
+}
+
+type partition struct {
+	number int
+	blocks streams.Stream[block]
+}
+
+func lammel[In, Out any](name string, mapper mapping[In], reducer reducing[Out], taskSize int, estimate func(In) int, s settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {
+	farm := skeletons.Farm[task[In], [][]block]
 	if s.balanced {
 		farm = skeletons.Workpool
 	}
-	mappers := farm(name+"/map", mapTask, skeletons.Workers(s.workers))
+	mappers := farm(name+"/map", func(ctx context.Context, t task[In]) ([][]block, error) {
+		row := make([][]block, t.partitions)
+		return row, streams.ForEach(ctx, mapper(streams.Of(t.inputs...), t.partitions, unlimited), func(b block) error {
+			row[b.partition] = append(row[b.partition], b)
+			return nil
+		})
+	}, skeletons.Workers(s.workers))
 	reducers := skeletons.ParMap(name+"/reduce", eden.Pure(func(p partition) streams.Stream[Out] {
-		return job.reduce(streams.Map(p.pieces, eden.Pure(func(pairs []Pair[K, W]) block[K, W] {
-			return block[K, W]{p.number, pairs}
-		})), []int{p.number}, unlimited)
+		return reducer(p.blocks, []int{p.number}, unlimited)
 	}))
 
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (none streams.Stream[Out], err error) {
 		n := s.resolve(ctx).partitions
-		tasks := streams.Map(streams.ChunkBy(in, taskSize, estimate), eden.Pure(func(inputs []In) task { return task{inputs, n} }))
+		tasks := streams.Map(streams.ChunkBy(in, taskSize, estimate), eden.Pure(func(inputs []In) task[In] { return task[In]{inputs, n} }))
 		mapped, err := mappers.Run(ctx, tasks)
 		if err != nil {
 			return none, err
@@ -60,8 +63,8 @@ func Lammel[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out
 			return none, err
 		}
 		partitions := make([]partition, n)
-		for p, column := range streams.Transpose(append(rows, make([][]Pair[K, W], n))) { // n columns even with no tasks
-			partitions[p] = partition{p, streams.Of(column...)}
+		for p, column := range streams.Transpose(append(rows, make([][]block, n))) { // n columns even with no tasks
+			partitions[p] = partition{p, streams.Of(slices.Concat(column...)...)}
 		}
 		results, err := reducers.Run(ctx, partitions)
 		return eden.Merge(results...), err

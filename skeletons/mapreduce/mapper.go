@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/goeden/goeden/streams"
@@ -16,37 +17,50 @@ const (
 
 var errStopped = errors.New("the reader of the pairs has stopped")
 
-// A block is pairs of one partition.
-type block[K, W any] struct {
+// A block is some pairs of one partition. They are encoded, so that whatever
+// carries or stores them knows their exact size, and need not know their type.
+type block struct {
 	partition int
-	pairs     []Pair[K, W]
+	pairs     []byte
 }
 
 // blocks maps and combines the inputs, and sorts the pairs into n partitions.
-func (j *Job[In, K, W, Out]) blocks(in streams.Stream[In], n, memory int) streams.Stream[block[K, W]] {
-	return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(block[K, W]) bool) error {
-		size, _ := trans.Sizer[Pair[K, W]]()
+func (j *Job[In, K, W, Out]) blocks(in streams.Stream[In], n, memory int) streams.Stream[block] {
+	return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(block) bool) error {
+		keySize, _ := trans.Sizer[K]()
+		valueSize, _ := trans.Sizer[W]()
 		open, bytes, limit := make([][]Pair[K, W], n), make([]int, n), min(blockBytes, memory/(4*n))
 		send := func(p int) error {
-			pairs := open[p]
-			if open[p], bytes[p] = make([]Pair[K, W], 0, len(pairs)), 0; len(pairs) > 0 && !yield(block[K, W]{p, pairs}) {
+			data, err := trans.Marshal(open[p])
+			if err != nil {
+				return fmt.Errorf("the pairs cannot be sent: %w", err)
+			}
+			clear(open[p])
+			if open[p], bytes[p] = open[p][:0], 0; !yield(block{p, data}) {
 				return errStopped
 			}
 			return nil
 		}
-		err := j.mapper(ctx, in, memory, func(key K, value W) error {
-			p, err := j.place(key, n)
-			if err != nil {
-				return err
-			}
-			open[p] = append(open[p], Pair[K, W]{key, value})
-			if bytes[p] += size(&open[p][len(open[p])-1]); bytes[p] >= limit {
-				return send(p)
+		err := j.mapper(ctx, in, memory, func(pairs []Pair[K, W]) error {
+			for _, pair := range pairs {
+				p, err := j.place(pair.Key, n)
+				if err != nil {
+					return err
+				}
+				open[p] = append(open[p], pair)
+				last := &open[p][len(open[p])-1]
+				if bytes[p] += keySize(&last.Key) + valueSize(&last.Value); bytes[p] >= limit {
+					if err := send(p); err != nil {
+						return err
+					}
+				}
 			}
 			return nil
 		})
 		for p := 0; p < n && err == nil; p++ {
-			err = send(p)
+			if len(open[p]) > 0 {
+				err = send(p)
+			}
 		}
 		if errors.Is(err, errStopped) {
 			return nil
@@ -103,13 +117,13 @@ func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[
 // combining returns a mapper that groups its pairs in a table, and passes on
 // what combine makes of the groups whenever the table is full, and at the end.
 func combining[In any, K comparable, V, W any](
-	keys trans.Keys[K], mapper Map[In, K, V], op func(V, V) V, combine func(streams.Stream[group[K, V]]) streams.Stream[Pair[K, W]],
-) func(context.Context, streams.Stream[In], int, func(K, W) error) error {
-	return func(ctx context.Context, in streams.Stream[In], memory int, out func(K, W) error) error {
+	keys trans.Keys[K], mapper Map[In, K, V], op func(V, V) V, combine func(context.Context, *table[K, V], func([]Pair[K, W]) error) error,
+) func(context.Context, streams.Stream[In], int, func([]Pair[K, W]) error) error {
+	return func(ctx context.Context, in streams.Stream[In], memory int, out func([]Pair[K, W]) error) error {
 		t := newTable[K](op)
 		flush := func() error {
 			defer t.reset()
-			return streams.ForEach(ctx, combine(t.groups()), func(p Pair[K, W]) error { return out(p.Key, p.Value) })
+			return combine(ctx, t, out)
 		}
 		err := mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) error {
 			err := t.add(pairs)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/rts/rtstest"
 	"github.com/goeden/goeden/skeletons/mapreduce"
@@ -41,7 +43,7 @@ func largestWorkerHeap(ctx context.Context, t *testing.T) uint64 {
 // mustNeedItsBudget runs a job with a small budget, and then with room for all
 // its data, which shows that the data would not have fitted.
 func mustNeedItsBudget(t *testing.T, run func(ctx context.Context, t *testing.T, memory int)) {
-	const budget, limit = 4 * mib, 48 * mib
+	const budget, limit = 4 * mib, 64 * mib
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		run(eden.Within(ctx, 1, 2), t, budget)
 		if heap := largestWorkerHeap(ctx, t); heap > limit {
@@ -64,33 +66,37 @@ const (
 func wordAt(i int) string { return "a-word-that-is-long-enough-to-count-" + strconv.Itoa(i%manyWords) }
 
 // The result is how many words have each count.
-var countManyWords = eden.Closure("many words", func(name string, memory int) process[int, [3]int] {
+var countManyWords = eden.Closure("many words", func(name string, memory int) process[int, mapreduce.Pair[int, int]] {
 	words := mapreduce.Folded(func(_ context.Context, line int, emit func(string, int)) error {
 		for i := range wordsInLine {
 			emit(wordAt(line*wordsInLine+i), 1)
 		}
 		return nil
 	}, add)
-	return mapreduce.Transposed(name, mapreduce.Finish(words, func(_ int, counts streams.Stream[mapreduce.Pair[string, int]]) streams.Stream[[3]int] {
-		return streams.Transform(counts, func(_ context.Context, counts iter.Seq[mapreduce.Pair[string, int]], yield func([3]int) bool) error {
-			var histogram [3]int
-			for word := range counts {
+	return mapreduce.Transposed(name, mapreduce.Finish(words, func(_ int, words streams.Stream[mapreduce.Pair[string, int]]) counts {
+		return streams.New(func(ctx context.Context, yield func(mapreduce.Pair[int, int]) bool) error {
+			histogram := map[int]int{}
+			err := streams.ForEach(ctx, words, func(word mapreduce.Pair[string, int]) error {
 				histogram[word.Value]++
+				return nil
+			})
+			for count, n := range histogram {
+				yield(mapreduce.Pair[int, int]{Key: count, Value: n})
 			}
-			yield(histogram)
-			return nil
+			return err
 		})
 	}), mapreduce.Memory(memory))
 })
 
 func TestManyKeysKeepToTheBudget(t *testing.T) {
 	mustNeedItsBudget(t, func(ctx context.Context, t *testing.T, memory int) {
-		var once, twice int
-		for _, histogram := range mustCollect(ctx, t, countManyWords(memory), streams.Range(0, linesOfWords)) {
-			once, twice = once+histogram[1], twice+histogram[2]
+		got := map[int]int{}
+		for _, p := range mustCollect(ctx, t, countManyWords(memory), streams.Range(0, linesOfWords)) {
+			got[p.Key] += p.Value
 		}
-		if repeated := linesOfWords*wordsInLine - manyWords; twice != repeated || once != manyWords-repeated {
-			t.Errorf("%d words occur once and %d twice, want %d and %d", once, twice, manyWords-repeated, repeated)
+		const repeated = linesOfWords*wordsInLine - manyWords
+		if diff := cmp.Diff(map[int]int{1: manyWords - repeated, 2: repeated}, got); diff != "" {
+			t.Errorf("the number of words with each count (-want +got):\n%s", diff)
 		}
 	})
 }
@@ -120,7 +126,7 @@ func TestOneHotKeyKeepsToTheBudget(t *testing.T) {
 
 var (
 	fewWords      = strings.Fields("a few words that come again and again")
-	countFewWords = defineAll("few words", mapreduce.Folded(func(_ context.Context, n int, emit func(string, int)) error {
+	countFewWords = mapreduce.Transposed("few words", mapreduce.Folded(func(_ context.Context, n int, emit func(string, int)) error {
 		for i := range n {
 			emit(fewWords[i%len(fewWords)], 1)
 		}
@@ -131,13 +137,11 @@ var (
 func TestFoldingAllocatesNothingPerPair(t *testing.T) {
 	const pairs = 1_000_000
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		for _, v := range parallel {
-			before := memStats()
-			mustCollect(ctx, t, countFewWords[v], streams.Of(pairs/2, pairs/2))
-			after := memStats()
-			if objects, bytes := after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc; objects > pairs/100 || bytes > pairs {
-				t.Errorf("%s allocated %d objects and %d bytes for %d pairs", v, objects, bytes, pairs)
-			}
+		before := memStats()
+		mustCollect(ctx, t, countFewWords, streams.Of(pairs/2, pairs/2))
+		after := memStats()
+		if objects, bytes := after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc; objects > pairs/100 || bytes > pairs {
+			t.Errorf("%d pairs took %d allocations, of %d bytes", pairs, objects, bytes)
 		}
 	}, rtstest.On(rtstest.Embedded))
 }

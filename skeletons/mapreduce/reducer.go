@@ -11,8 +11,8 @@ import (
 )
 
 // reduce groups the pairs in the blocks, and then reduces the partitions in turn.
-func (j *Job[In, K, W, Out]) reduce(blocks streams.Stream[block[K, W]], partitions []int, memory int) streams.Stream[Out] {
-	return reading(blocks, func(ctx context.Context, blocks streams.Stream[block[K, W]], yield func(Out) bool) error {
+func (j *Job[In, K, W, Out]) reduce(blocks streams.Stream[block], partitions []int, memory int) streams.Stream[Out] {
+	return reading(blocks, func(ctx context.Context, blocks streams.Stream[block], yield func(Out) bool) error {
 		disk := newScratch(ctx)
 		defer disk.close()
 		r := reducer[K, W]{memory: memory, buckets: make(map[int]*bucket[K, W], len(partitions))}
@@ -24,7 +24,7 @@ func (j *Job[In, K, W, Out]) reduce(blocks streams.Stream[block[K, W]], partitio
 		}
 		results := streams.FlatMap(streams.Of(partitions...), func(p int) streams.Stream[Out] {
 			defer delete(r.buckets, p)
-			return j.reducer(p, r.buckets[p].groups())
+			return j.reducer(p, r.buckets[p].groups)
 		})
 		return pass(ctx, results, yield)
 	})
@@ -44,10 +44,14 @@ type reducer[K comparable, W any] struct {
 	used, memory int
 }
 
-func (r *reducer[K, W]) add(b block[K, W]) error {
+func (r *reducer[K, W]) add(b block) error {
+	pairs, err := trans.Unmarshal[[]Pair[K, W]](b.pairs)
+	if err != nil {
+		return err
+	}
 	t := r.buckets[b.partition].table
 	r.used -= t.bytes()
-	err := t.add(b.pairs)
+	err = t.add(pairs)
 	if r.used += t.bytes(); err != nil || r.used <= r.memory {
 		return err
 	}
@@ -111,9 +115,9 @@ func (b *bucket[K, W]) spill() error {
 	}
 	return b.runs.add(func(yield func(ranked[K, W]) bool) {
 		for _, o := range order {
-			g := t.group(int(uint32(o)))
-			for _, value := range g.values {
-				if !yield(ranked[K, W]{uint32(o >> 32), g.key, value}) {
+			key, values := t.group(int(uint32(o)))
+			for _, value := range values {
+				if !yield(ranked[K, W]{uint32(o >> 32), key, value}) {
 					return
 				}
 			}
@@ -122,32 +126,30 @@ func (b *bucket[K, W]) spill() error {
 }
 
 // groups yields each key once. Values on disk are read as they are asked for.
-func (b *bucket[K, W]) groups() streams.Stream[group[K, W]] {
+func (b *bucket[K, W]) groups(ctx context.Context, yield func(*group[K, W]) bool) error {
 	if len(b.runs.sections) == 0 {
-		return b.table.groups()
+		return b.table.groups(ctx, yield)
 	}
-	return streams.New(func(ctx context.Context, yield func(group[K, W]) bool) error {
-		if err := b.spill(); err != nil {
-			return err
+	if err := b.spill(); err != nil {
+		return err
+	}
+	b.table = nil
+	m := b.runs.merge(ctx)
+	g := &group[K, W]{values: make([]W, 1)}
+	g.more = func() (value W, ok bool, err error) {
+		if next := m.peek(); next != nil && next.key == g.key {
+			return m.pop().value, true, nil
 		}
-		b.table = nil
-		m := b.runs.merge(ctx)
-		g := group[K, W]{values: make([]W, 1)}
-		g.more = func() (value W, ok bool, err error) {
-			if next := m.peek(); next != nil && next.key == g.key {
-				return m.pop().value, true, nil
-			}
-			return value, false, m.err
+		return value, false, m.err
+	}
+	for m.peek() != nil {
+		first := m.pop()
+		if g.key, g.values[0] = first.key, first.value; !yield(g) {
+			break
 		}
-		for m.peek() != nil {
-			first := m.pop()
-			if g.key, g.values[0] = first.key, first.value; !yield(g) {
-				return nil
-			}
-			for ok := true; ok; {
-				_, ok, _ = g.more() // what the reducer left; an error stays in m
-			}
+		for ok := true; ok; {
+			_, ok, _ = g.more() // what the reducer left; an error stays in m
 		}
-		return m.err
-	})
+	}
+	return m.err
 }

@@ -54,12 +54,12 @@ func TestAFullDiskIsAClearError(t *testing.T) {
 	}, freshWorkers...)
 }
 
-// openIn returns the files in the folder that a process holds open.
+// openIn returns the nameless files in the folder that a process holds open.
 func openIn(folder string, pid int) (files []os.FileInfo) {
 	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
 	for _, link := range links {
 		target, _ := os.Readlink(link)
-		if info, err := os.Stat(link); err == nil && strings.HasPrefix(target, folder) {
+		if info, err := os.Stat(link); err == nil && strings.HasPrefix(target, folder) && strings.HasSuffix(target, "(deleted)") {
 			files = append(files, info)
 		}
 	}

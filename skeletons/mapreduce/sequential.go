@@ -47,16 +47,23 @@ func specifyMap[In any, K comparable, V any](ctx context.Context, in streams.Str
 	return pairs, err
 }
 
-func specifyGroups[K comparable, V any](pairs []Pair[K, V]) streams.Stream[group[K, V]] {
-	var groups []group[K, V]
+func specifyGroups[K comparable, V any](pairs []Pair[K, V]) groups[K, V] {
+	var all []group[K, V]
 	index := map[K]int{}
 	for _, pair := range pairs {
 		i, seen := index[pair.Key]
 		if !seen {
-			i, index[pair.Key] = len(groups), len(groups)
-			groups = append(groups, group[K, V]{key: pair.Key})
+			i, index[pair.Key] = len(all), len(all)
+			all = append(all, group[K, V]{key: pair.Key})
 		}
-		groups[i].values = append(groups[i].values, pair.Value)
+		all[i].values = append(all[i].values, pair.Value)
 	}
-	return streams.Of(groups...)
+	return func(_ context.Context, yield func(*group[K, V]) bool) error {
+		for i := range all {
+			if !yield(&all[i]) {
+				break
+			}
+		}
+		return nil
+	}
 }

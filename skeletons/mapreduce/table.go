@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/trans"
 )
 
@@ -165,24 +164,24 @@ func (t *table[K, V]) measure() int {
 	return t.bytes()
 }
 
-func (t *table[K, V]) group(i int) group[K, V] {
+// group returns an entry's key and values, which are good until the next call.
+func (t *table[K, V]) group(i int) (K, []V) {
 	e := t.entry(i)
 	if t.op == nil {
-		return group[K, V]{key: e.Key, values: t.lists[i]}
+		return e.Key, t.lists[i]
 	}
 	t.one[0] = e.Value
-	return group[K, V]{key: e.Key, values: t.one[:]}
+	return e.Key, t.one[:]
 }
 
-func (t *table[K, V]) groups() streams.Stream[group[K, V]] {
-	return streams.New(func(_ context.Context, yield func(group[K, V]) bool) error {
-		for i := range t.count {
-			if !yield(t.group(i)) {
-				break
-			}
+func (t *table[K, V]) groups(_ context.Context, yield func(*group[K, V]) bool) error {
+	g := new(group[K, V])
+	for i := range t.count {
+		if g.key, g.values = t.group(i); !yield(g) {
+			break
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // reset empties the table. It keeps about the room that was in use.

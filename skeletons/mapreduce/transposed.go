@@ -17,19 +17,28 @@ import (
 // reducer writes sorted runs to scratch files and merges them at the end.
 func Transposed[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	job.mustBeDefined()
-	chosen := configure(options)
-	type blocks = streams.Stream[block[K, W]]
+	return transposed(name, job.blocks, job.reduce, configure(options))
+}
+
+// These are a job's two halves. They hide the types of its pairs, so that all
+// jobs with the same inputs and results share one compiled network.
+type (
+	mapping[In any]   = func(in streams.Stream[In], partitions, memory int) streams.Stream[block]
+	reducing[Out any] = func(blocks streams.Stream[block], partitions []int, memory int) streams.Stream[Out]
+)
+
+func transposed[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	workers := skeletons.AllToAll(name+"/workers",
-		func(_ context.Context, w share[In], _, n int) ([]blocks, error) {
-			mapped := job.blocks(streams.Concat(w.fixed, w.dealt.Tasks()), w.partitions, w.memory)
-			return streams.Route(mapped, n, func(b block[K, W]) int { return b.partition % n }), nil
+		func(_ context.Context, w share[In], _, n int) ([]streams.Stream[block], error) {
+			mapped := mapper(streams.Concat(w.fixed, w.dealt.Tasks()), w.partitions, w.memory)
+			return streams.Route(mapped, n, func(b block) int { return b.partition % n }), nil
 		},
-		func(_ context.Context, w share[In], self int, received []blocks) (streams.Stream[Out], error) {
+		func(_ context.Context, w share[In], self int, received []streams.Stream[block]) (streams.Stream[Out], error) {
 			var owned []int
 			for p := self; p < w.partitions; p += len(received) {
 				owned = append(owned, p)
 			}
-			return job.reduce(eden.Merge(received...), owned, w.memory), nil
+			return reducer(eden.Merge(received...), owned, w.memory), nil
 		})
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
 		results, err := workers.Run(ctx, shares(ctx, in, chosen.resolve(ctx)))

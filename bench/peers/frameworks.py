@@ -1,0 +1,72 @@
+"""The benchmark's jobs on Spark and Dask, on loopback.
+
+usage: frameworks.py spark-words FILE | dask-words FILE | dask-tasks N | dask-start WORKERS
+"""
+import os
+import sys
+import time
+
+WORKERS = 2
+
+
+def timed(job):
+    began = time.perf_counter()
+    return job(), time.perf_counter() - began
+
+
+def top_words(job):
+    job()  # warms the workers up
+    counts, seconds = timed(job)
+    print(f"figure {seconds} time", file=sys.stderr)
+    for word, count in counts:
+        print(f"{word}\t{count}")
+
+
+def spark_words(path):
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    from pyspark.sql import SparkSession, functions as F
+
+    spark = (SparkSession.builder.master(f"local[{WORKERS}]")
+             .config("spark.ui.enabled", "false").config("spark.ui.showConsoleProgress", "false")
+             .config("spark.driver.host", "127.0.0.1").config("spark.driver.memory", "8g")
+             .config("spark.sql.shuffle.partitions", WORKERS).getOrCreate())
+
+    def job():
+        words = spark.read.text(path).select(F.explode(F.split("value", r"\s+")).alias("w"))
+        return words.where("w != ''").groupBy("w").count().orderBy(F.desc("count"), "w").take(10)
+
+    top_words(job)
+
+
+def cluster(workers=WORKERS):
+    from distributed import Client
+
+    # The scheduler serves HTTP even with no dashboard, by default on every interface.
+    return Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1",
+                  dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False})
+
+
+def dask_words(path):
+    import dask.bag
+
+    with cluster():
+        lines = dask.bag.read_text(path, blocksize="16MiB", errors="surrogateescape")
+        top_words(lines.map(str.split).flatten().frequencies().topk(10, key=1).compute)
+
+
+def dask_tasks(n):
+    with cluster() as client:
+        client.submit(abs, 0).result()
+        done, seconds = timed(lambda: sum(client.gather(client.map(abs, [1] * int(n), pure=False))))
+        print(f"figure {done / seconds} tasks", file=sys.stderr)
+        print(done)
+
+
+def dask_start(workers):
+    with cluster(int(workers)) as client:
+        print(client.submit(abs, 1).result())
+
+
+if __name__ == "__main__":
+    jobs = {"spark-words": spark_words, "dask-words": dask_words, "dask-tasks": dask_tasks, "dask-start": dask_start}
+    jobs[sys.argv[1]](sys.argv[2])

@@ -1,0 +1,88 @@
+package mapreduce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/goeden/goeden/streams"
+)
+
+// A groups function calls yield once for each key, until that returns false.
+type groups[K, V any] = func(ctx context.Context, yield func(*group[K, V]) bool) error
+
+// A group is a key and its values. It is good until the next is asked for.
+type group[K, V any] struct {
+	key    K
+	values []V                     // at least one
+	more   func() (V, bool, error) // those still on disk; may be nil
+}
+
+func (g *group[K, V]) each(yield func(V) bool) error {
+	for _, value := range g.values {
+		if !yield(value) {
+			return nil
+		}
+	}
+	for g.more != nil {
+		if value, ok, err := g.more(); !ok || !yield(value) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *group[K, V]) fold(op func(V, V) V) (V, error) {
+	sum := g.values[0]
+	for _, value := range g.values[1:] {
+		sum = op(sum, value)
+	}
+	for g.more != nil {
+		value, ok, err := g.more()
+		if !ok {
+			return sum, err
+		}
+		sum = op(sum, value)
+	}
+	return sum, nil
+}
+
+func foldEach[K, V any](all groups[K, V], op func(V, V) V) streams.Stream[Pair[K, V]] {
+	return streams.New(func(ctx context.Context, yield func(Pair[K, V]) bool) error {
+		return all(ctx, func(g *group[K, V]) bool {
+			sum, err := g.fold(op)
+			return err == nil && yield(Pair[K, V]{g.key, sum}) // all reports its own errors
+		})
+	})
+}
+
+var errReadTwice = errors.New("its values were read twice, or too late: collect them with slices.Collect to do that")
+
+func reduceEach[K, V, R any](all groups[K, V], reduce Reduce[K, V, R]) streams.Stream[Pair[K, R]] {
+	return streams.New(func(ctx context.Context, yield func(Pair[K, R]) bool) error {
+		var failure error
+		fail := func(key K, err error) {
+			if err != nil && failure == nil {
+				failure = fmt.Errorf("key %#v: %w", key, err)
+			}
+		}
+		err := all(ctx, func(g *group[K, V]) bool {
+			key, used := g.key, false
+			result, ok, err := reduce(ctx, key, func(yield func(V) bool) {
+				if used {
+					fail(key, errReadTwice)
+					return
+				}
+				used = true
+				fail(key, g.each(yield))
+			})
+			used = true
+			fail(key, err)
+			return failure == nil && ctx.Err() == nil && (!ok || yield(Pair[K, R]{key, result}))
+		})
+		if failure != nil {
+			return failure
+		}
+		return err
+	})
+}
