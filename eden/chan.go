@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
-	"sync/atomic"
 
-	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/node"
 	"github.com/goeden/goeden/internal/shape"
 )
@@ -45,11 +42,12 @@ func NewChan[T any](ctx context.Context) (Chan[T], Future[T]) {
 // inside are finished or closed. A channel is filled once. It is no error if
 // the creator no longer listens.
 func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
-	port, err := ch.claim.take()
-	if err != nil {
+	if err := ch.claim.take(); err != nil {
 		shape.Discard([]T{value})
 		return err
 	}
+	ch.claim.unwatch()
+	port := ch.claim.port
 	sc, err := liveScope(ctx)
 	if err != nil {
 		shape.Discard([]T{value})
@@ -67,87 +65,15 @@ func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
 	return err
 }
 
-// Close gives up a name unfilled, which fails its future.
-func (ch Chan[T]) Close() { ch.claim.Discard() }
+// Close gives up a name unfilled, which fails its future. There is no need to
+// defer it: the end of the holder does the same, and tells the creator why.
+func (ch Chan[T]) Close() {
+	if ch.claim.take() == nil {
+		ch.claim.port.Close(unfilled(errors.New("its holder closed it")))
+	}
+}
 
 func unfilled(why error) error { return fmt.Errorf("a reply channel was not filled: %w", why) }
-
-// A claim is the holder's side of a reply channel: a port to the creator.
-//
-// When the name moves, the old holder keeps its claim, and sends a port with the
-// name. The new holder opens a claim of its own, whereupon the creator closes
-// the old one. If the port closes first, the name was dropped or its receiver
-// was lost, and the old holder passes that on. So someone always answers for it.
-type claim[T any] struct {
-	entry   entry
-	port    *node.Port
-	taken   atomic.Bool
-	unwatch func() bool
-	baton   atomic.Pointer[node.Port] // that went with the name
-	over    atomic.Bool               // the port is closed
-}
-
-func newClaim[T any](sc *scope, e entry) *claim[T] {
-	c := &claim[T]{entry: e, port: sc.node.Open(e.Home)}
-	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
-	c.unwatch = context.AfterFunc(sc.ctx, func() { c.port.Close(unfilled(context.Cause(sc.ctx))) })
-	c.port.Handle(func(node.Message) {
-		c.unwatch()
-		c.over.Store(true)
-		c.retire()
-	})
-	return c
-}
-
-// retire closes the baton once the claim is over, whichever came first.
-func (c *claim[T]) retire() {
-	if baton := c.baton.Load(); baton != nil && c.over.Load() {
-		baton.Close(nil)
-	}
-}
-
-func (c *claim[T]) take() (*node.Port, error) {
-	if c == nil {
-		return nil, errors.New("the Chan is zero: get one from NewChan")
-	}
-	if c.taken.Swap(true) {
-		return nil, errChanGone
-	}
-	c.unwatch()
-	return c.port, nil
-}
-
-func (*claim[T]) Moves() bool           { return true }
-func (*claim[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
-
-func (c *claim[T]) Discard() {
-	if port, err := c.take(); err == nil {
-		port.Close(unfilled(errors.New("its holder closed it")))
-	}
-}
-
-func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func(), err error) {
-	port, err := c.take()
-	if err != nil {
-		return nil, err
-	}
-	e.Home, e.ID, e.Hops = c.entry.Home, c.entry.ID, c.entry.Hops+1
-	return func() {
-		baton.Handle(func(m node.Message) {
-			if m.Err == nil {
-				m.Err = errors.New("its holder dropped it")
-			}
-			port.Close(unfilled(m.Err))
-		})
-		c.baton.Store(baton)
-		c.retire()
-	}, nil
-}
-
-func (*claim[T]) arrive(sc *scope, baton *node.Port, e entry) handle.Handle {
-	baton.Handle(func(node.Message) {}) // the old holder closes it
-	return newClaim[T](sc, e)
-}
 
 // A reply is the creator's side of a reply channel.
 type reply struct {

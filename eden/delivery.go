@@ -83,7 +83,7 @@ func (d *delivery) adopt(i int, zero handle.Handle) (handle.Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h, ok := zero.(leaver); ok {
+	if h, ok := zero.(mover); ok {
 		return h.arrive(d.sc, port, d.Entries[i]), nil
 	}
 	plan, err := codec.For(zero.Carries())

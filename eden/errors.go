@@ -28,7 +28,7 @@ func init() { trans.Register[*Error]() }
 
 func (e *Error) Error() string {
 	if e.Process == "" {
-		return e.Err.Error()
+		return fmt.Sprint(e.Err)
 	}
 	return fmt.Sprintf("process %q on PE %d: %v", e.Process, e.PE, e.Err)
 }
@@ -37,12 +37,19 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // blame says where err happened, unless it came from another process.
 func (sc *scope) blame(err error) error {
-	if _, placed := errors.AsType[*Error](err); placed || err == nil {
+	if err == nil || find[*Error](err) != nil {
 		return err
 	}
 	blamed := &Error{PE: sc.node.Self(), Process: sc.name, Err: err}
-	if p, ok := errors.AsType[*fault.Panic](err); ok {
+	if p := find[*fault.Panic](err); p != nil {
 		blamed.Stack = p.Stack
 	}
 	return blamed
+}
+
+// find outlives an Unwrap method that panics, as that of a nil pointer does.
+func find[E error](err error) (found E) {
+	defer func() { _ = recover() }()
+	found, _ = errors.AsType[E](err)
+	return found
 }

@@ -1,6 +1,7 @@
 package eden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -41,13 +42,13 @@ func (f Future[T]) Close() {
 // a result, it lets the other parts leave first.
 func Async[T any](ctx context.Context, compute func(context.Context) (T, error)) Future[T] {
 	ctx, stop := flow.Evaluation(ctx)
-	f := newFuture[T](func() { stop(false) })
+	f := newFuture[T](func() { stop(false, nil) })
 	var value T
 	go fault.Guard(func() (err error) {
 		value, err = compute(ctx)
 		return err
 	}, func(err error) {
-		if stop(err == nil); err != nil {
+		if stop(err == nil, err); err != nil {
 			f.fail(err)
 		} else {
 			f.settle(func() (T, error) { return value, nil }, func() { shape.Discard([]T{value}) })
@@ -70,8 +71,12 @@ func Results[T any](futures []Future[T]) streams.Stream[T] {
 				}
 			}
 			for _, f := range futures {
-				if value, err := f.Await(ctx); err != nil || !yield([]T{value}) {
-					return err
+				value, err := f.Await(ctx)
+				if err != nil {
+					return cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
+				}
+				if !yield([]T{value}) {
+					break
 				}
 			}
 			return nil

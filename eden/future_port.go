@@ -1,6 +1,8 @@
 package eden
 
 import (
+	"fmt"
+
 	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/node"
@@ -37,19 +39,22 @@ func (*future[T]) arrive(sc *scope, port *node.Port, _ entry) handle.Handle {
 	return receive[T](sc, port)
 }
 
-func (f *future[T]) leave(o outlet, port *node.Port, _ *entry) (start func(), err error) {
+func (f *future[T]) depart() (*departure, error) {
 	f.mu.Lock()
-	gone := f.gone
-	f.gone = true
-	f.mu.Unlock()
-	if gone {
+	defer f.mu.Unlock()
+	if f.gone {
 		return nil, errFutureGone
 	}
+	f.gone = true
+	return &departure{leave: f.leave, drop: f.release}, nil
+}
+
+func (f *future[T]) leave(o outlet, port *node.Port, _ *entry) (start func()) {
 	return o.feeder(port, func() error {
 		defer f.release()
 		ctx, stop := flow.Evaluation(o.ctx)
-		defer stop(true)
-		port.Handle(func(node.Message) { stop(true) })
+		defer stop(true, nil)
+		port.Handle(func(node.Message) { stop(true, nil) })
 		value, err := f.await(ctx, true)
 		if flow.Stopped(err) {
 			return nil // the reader has left
@@ -58,8 +63,8 @@ func (f *future[T]) leave(o outlet, port *node.Port, _ *entry) (start func(), er
 		}
 		p, err := snapshot(value)
 		if err != nil {
-			return err
+			return fmt.Errorf("a future's value cannot be sent: %w", err)
 		}
 		return o.send(port.Peer(), p, nil, node.Message{Op: opData, Last: true}, port.Send)
-	}), nil
+	})
 }

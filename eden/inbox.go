@@ -144,7 +144,9 @@ func (in *inbox) Release() {
 	in.mu.Lock()
 	letters := in.letters
 	in.letters = nil
-	in.end(flow.ErrTaken)
+	if !in.ended {
+		in.end(flow.ErrTaken)
+	}
 	in.mu.Unlock()
 	in.port.Close(nil)
 	for _, l := range letters {

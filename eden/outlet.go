@@ -2,6 +2,7 @@ package eden
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/goeden/goeden/internal/codec"
 	"github.com/goeden/goeden/internal/fault"
@@ -38,14 +39,6 @@ type outlet struct {
 	sc   *scope
 	ctx  context.Context // what streams and futures are evaluated under
 	hold func(delta int) // keeps the process alive while they are; may be nil
-}
-
-// A leaver is a handle of this package that moves.
-type leaver interface {
-	// leave gives the handle up. Start is called once port has been sent.
-	leave(o outlet, port *node.Port, e *entry) (start func(), err error)
-	// arrive makes the handle at the far end. It works on a nil pointer.
-	arrive(sc *scope, port *node.Port, e entry) handle.Handle
 }
 
 // send completes m with a parcel, and passes it to post. If it fails, nothing
@@ -97,29 +90,22 @@ func (o outlet) send(peer int, p parcel, order *order, m node.Message, post func
 }
 
 func (o outlet) export(h handle.Handle, e *entry, near bool, open func() *node.Port) (start func(), err error) {
-	switch h := h.(type) {
-	case *definition:
-		if err := o.check(h); err != nil {
+	def, ok := h.(*definition)
+	if !ok {
+		d, err := depart(h)
+		if err != nil {
 			return nil, err
 		}
-		if e.Name = h.name; h.instance != nil && !near {
-			e.ID = h.instance.id
-			o.offer(h.instance, open())
-		}
-		return nil, nil
-	case leaver:
-		return h.leave(o, open(), e)
+		return d.leave(o, open(), e), nil
 	}
-	plan, err := codec.For(h.Carries())
-	if err != nil {
+	if err := o.check(def); err != nil {
 		return nil, err
 	}
-	stream, err := h.(flow.Mover).Export()
-	if err != nil {
-		return nil, err
+	if e.Name = def.name; def.instance != nil && !near {
+		e.ID = def.instance.id
+		o.offer(def.instance, open())
 	}
-	port := open()
-	return o.feeder(port, func() error { return o.pump(stream, plan, port) }), nil
+	return nil, nil
 }
 
 // feeder returns a function that runs feed in the background, and closes port
@@ -165,7 +151,7 @@ func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) err
 		p, err := pack(plan, batch, load.Bytes)
 		if err != nil {
 			stream.Discard(batch)
-			return err
+			return fmt.Errorf("a stream's element cannot be sent: %w", err)
 		}
 		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes}, port.Send); err != nil {
 			return err

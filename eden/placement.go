@@ -45,7 +45,7 @@ func isOpen(ctx context.Context, pe int) bool {
 func Within(ctx context.Context, pes ...int) context.Context {
 	open := slices.DeleteFunc(append([]int{}, pes...), func(pe int) bool { return !isOpen(ctx, pe) })
 	slices.Sort(open)
-	return context.WithValue(ctx, withinKey{}, open)
+	return context.WithValue(ctx, withinKey{}, slices.Compact(open))
 }
 
 // A Placement says where [Spawn] puts processes. The zero Placement is round-robin.
@@ -72,17 +72,22 @@ func placer(ctx context.Context, n int, placements []Placement) (func(i int) int
 		return func(i int) int { return pes[i%len(pes)] }, nil
 	}
 	if len(open) == 0 {
-		within, _ := ctx.Value(withinKey{}).([]int)
-		for _, pe := range within {
-			if lost := sc.node.Lost(pe); lost != nil {
-				return nil, fmt.Errorf("no PE is left among %v: %w", within, lost)
-			}
-		}
-		return nil, fmt.Errorf("eden.Within left no PE open, of %v", sc.node.Live())
+		return nil, sc.noneOpen(ctx)
 	}
 	next, _ := slices.BinarySearch(open, sc.node.Self()+1)
 	first := int64(next) + sc.turn.Add(int64(n)) - int64(n)
 	return func(i int) int { return open[(first+int64(i))%int64(len(open))] }, nil
+}
+
+// noneOpen says why the caller has no PE.
+func (sc *scope) noneOpen(ctx context.Context) error {
+	within, _ := ctx.Value(withinKey{}).([]int)
+	for _, pe := range within {
+		if lost := sc.node.Lost(pe); lost != nil {
+			return fmt.Errorf("no PE is left among %v: %w", within, lost)
+		}
+	}
+	return fmt.Errorf("eden.Within left no PE open, of %v", sc.node.Live())
 }
 
 // A Change is a PE that joined the job, or was lost.

@@ -25,8 +25,8 @@ type remoteName struct {
 	id int64
 }
 
-// Release keeps a snapshot of value on this PE. A stream inside it is not
-// evaluated until it is fetched.
+// Release keeps a snapshot of value on this PE. The handles inside it move, and
+// a stream is not evaluated until it is fetched.
 func Release[T any](ctx context.Context, value T) (Remote[T], error) {
 	sc, err := liveScope(ctx)
 	if err != nil {
@@ -34,6 +34,9 @@ func Release[T any](ctx context.Context, value T) (Remote[T], error) {
 		return Remote[T]{}, err
 	}
 	p, err := snapshot(value)
+	if err == nil {
+		err = p.seize()
+	}
 	if err != nil {
 		return Remote[T]{}, fmt.Errorf("cannot release the value: %w", err)
 	}

@@ -3,6 +3,7 @@ package eden
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/goeden/goeden/internal/fault"
@@ -54,6 +55,10 @@ func start[A, B any](ctx context.Context, p Process[A, B], in A, pe int) Future[
 	sc, err := liveScope(ctx)
 	if err == nil {
 		err = sc.check(p.def)
+	}
+	// A skeleton would otherwise divide its work by zero.
+	if err == nil && ctx.Value(withinKey{}) != nil && NumPE(ctx) == 0 {
+		err = sc.noneOpen(ctx)
 	}
 	if err != nil {
 		return refuse[B](in, err)
@@ -141,8 +146,9 @@ func (s *service) serve(from int, m node.Message) {
 		return sc.outputs(sc.ctx).send(from, out, nil, node.Message{Op: opData, Last: true}, result.Send)
 	}, func(err error) {
 		if err = sc.blame(err); err != nil {
+			sc.note(err)
+			result.Close(err) // first, so that the failure is ahead of its consequences
 			sc.cancel(err)
-			result.Close(err)
 			m.Drop(err)
 		}
 	})
@@ -168,15 +174,25 @@ func (sc *scope) begin(terms *order, result *node.Port, parent int) {
 			sc.cancel(m.Err)
 		}
 	})
+	// The lifeline must not overtake the result, which another goroutine may be sending.
+	var half atomic.Bool
+	leave := func() {
+		if half.Swap(true) {
+			sc.lifeline.Close(nil)
+		}
+	}
 	result.Handle(func(m node.Message) {
 		if m.Last {
 			sc.hold(-1)
+			leave()
 		}
 	})
 	context.AfterFunc(sc.ctx, func() {
 		release()
 		sc.emit(node.Event{Kind: node.ProcessEnded, Name: sc.name})
-		result.Close(sc.blame(context.Cause(sc.ctx)))
-		sc.lifeline.Close(nil)
+		if !half.Load() {
+			result.Close(sc.blame(context.Cause(sc.ctx)))
+		}
+		leave()
 	})
 }

@@ -1,7 +1,6 @@
 package eden
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -131,7 +130,7 @@ func (sc *scope) request(id uint64, port *node.Port) (*instance, error) {
 
 func (sc *scope) rebuild(id uint64, m node.Message) (*instance, error) {
 	if m.Last {
-		return nil, fmt.Errorf("a closure's environment did not arrive: %w", errors.Join(m.Err))
+		return nil, fmt.Errorf("a closure's environment did not arrive: %w", failureOf(m))
 	}
 	d, err := sc.open(m)
 	if err != nil {

@@ -75,6 +75,7 @@ func Range(first, end int) Stream[int] {
 }
 
 // Iterate returns the infinite stream first, next(first), next(next(first)) and so on.
+// Next sees each element after the reader does, so neither may change one.
 func Iterate[T any](first T, next func(T) T) Stream[T] {
 	return New(func(_ context.Context, yield func(T) bool) error {
 		for item := first; yield(item); {

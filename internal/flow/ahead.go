@@ -23,12 +23,13 @@ func (q *queue[T]) evaluate(ctx context.Context, s Source[T], window Load) (stop
 		}
 		return err
 	}, func(err error) {
+		complete := err == nil && !q.closed.Load() // now: a reader that sees the end closes the queue
 		q.end(err)
-		finish(err == nil && !q.closed.Load() || shape.Holds[T]())
+		finish(complete || shape.Holds[T](), err)
 	})
 	return func() {
 		if q.ended.Load() == nil {
-			finish(shape.Holds[T]())
+			finish(shape.Holds[T](), nil)
 		}
 		q.close()
 	}
@@ -37,7 +38,7 @@ func (q *queue[T]) evaluate(ctx context.Context, s Source[T], window Load) (stop
 // Ahead evaluates s in the background, as far as window ahead of its reader.
 func Ahead[T any](ctx context.Context, s Source[T], window Load) Source[T] {
 	q := newQueue[T]()
-	return Source[T]{Pull: q.pull, Release: q.evaluate(ctx, s, window)}
+	return Source[T]{Pull: q.pull, OnFail: s.OnFail, Release: q.evaluate(ctx, s, window)}
 }
 
 // A Mover is a stream's handle, as code sees it that does not know its element

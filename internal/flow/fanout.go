@@ -19,6 +19,9 @@ const Grace = 10 * time.Second
 // the dealer should stop.
 type Dealer[T any] func(ctx context.Context, send func(output int, chunk []T) bool) error
 
+// dealerKey finds the innermost fan-out that a context deals for.
+type dealerKey struct{}
+
 type fanOut[T any] struct {
 	name    string
 	deal    Dealer[T]
@@ -45,16 +48,21 @@ func FanOut[T any](name string, n int, deal Dealer[T], release func()) []Source[
 		q := newQueue[T]()
 		q.full = func(ctx context.Context) error { return f.waitForRoom(ctx, i) }
 		f.queues = append(f.queues, q)
+		drop := sync.OnceFunc(f.dropOutput)
 		outputs[i] = Source[T]{
 			Pull: func(ctx context.Context) ([]T, error) {
-				if !f.read[i].Swap(true) {
+				switch {
+				case f.read[i].Swap(true):
+				case ctx.Value(dealerKey{}) == f:
+					drop() // only the dealer itself reads it, and a loop must not keep itself alive
+				default:
 					f.addReader(ctx)
 				}
 				return q.pull(ctx)
 			},
 			Release: func() {
 				q.close()
-				f.dropOutput()
+				drop()
 			},
 		}
 	}
@@ -65,7 +73,7 @@ func (f *fanOut[T]) addReader(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.done || ctx.Value(f) != nil {
-		return // a feedback loop must not keep itself alive
+		return // a loop through other fan-outs
 	}
 	if f.cancel == nil {
 		f.start(ctx)
@@ -81,7 +89,8 @@ func (f *fanOut[T]) addReader(ctx context.Context) {
 }
 
 func (f *fanOut[T]) start(outer context.Context) {
-	ctx, cancel := context.WithCancelCause(context.WithValue(context.WithoutCancel(outer), f, f))
+	ctx := context.WithValue(context.WithValue(context.WithoutCancel(outer), f, f), dealerKey{}, f)
+	ctx, cancel := context.WithCancelCause(ctx)
 	f.outer, f.cancel = outer, cancel
 	for _, q := range f.queues {
 		q.grant(Window(ctx, LocalWindow))
@@ -109,7 +118,7 @@ func (f *fanOut[T]) finish(err error) {
 	for _, unfollow := range f.unfollow {
 		unfollow()
 	}
-	f.cancel(&stopped{outer: f.outer, spare: err == nil || shape.Holds[T]()})
+	f.cancel(&stopped{outer: f.outer, spare: err == nil || shape.Holds[T](), shared: true, failure: err})
 	f.mu.Unlock()
 	for _, q := range f.queues {
 		q.end(err)
@@ -125,7 +134,7 @@ func (f *fanOut[T]) dropOutput() {
 	case last && cancel == nil:
 		f.release()
 	case last:
-		cancel(&stopped{outer: f.outer, spare: shape.Holds[T]()})
+		cancel(&stopped{outer: f.outer, spare: shape.Holds[T](), shared: true})
 	}
 }
 

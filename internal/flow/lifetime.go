@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
 )
 
@@ -12,22 +14,31 @@ import (
 // that names the context outside it, and those things move out to that one.
 
 type stopped struct {
-	outer context.Context
-	spare bool // whether the processes started by the evaluation go on
+	outer   context.Context
+	spare   bool  // whether the processes started by the evaluation go on
+	shared  bool  // they serve other readers too, and outlive the evaluations further out
+	failure error // of the evaluation, if any
 }
 
-func (*stopped) Error() string { return "the stream's reader has stopped" }
-func (*stopped) Unwrap() error { return context.Canceled }
+func (s *stopped) Error() string {
+	if s.failure != nil {
+		return fmt.Sprint(s.failure)
+	}
+	return "the stream's reader has stopped"
+}
+
+func (s *stopped) Unwrap() error { return cmp.Or(s.failure, context.Canceled) }
 
 // Evaluation returns a context for background work, and the function that ends
-// it. If spare is false, the processes that the work started end too. The
-// context ends with ctx, unless that is an evaluation that spares it.
-func Evaluation(ctx context.Context) (_ context.Context, stop func(spare bool)) {
+// it. If spare is false, the processes that the work started end too, with its
+// failure as the cause. The context ends with ctx, unless that is an evaluation
+// that spares it.
+func Evaluation(ctx context.Context) (_ context.Context, stop func(spare bool, failure error)) {
 	inner, cancel := detach(ctx)
 	unfollow := Follow(ctx, cancel)
-	return inner, func(spare bool) {
+	return inner, func(spare bool, failure error) {
 		unfollow()
-		cancel(&stopped{outer: ctx, spare: spare})
+		cancel(&stopped{outer: ctx, spare: spare, failure: failure})
 	}
 }
 
@@ -62,7 +73,7 @@ func follow(ctx context.Context, always bool, end func(error)) (unfollow func())
 		cause, following := context.Cause(ctx), stop != nil
 		s, ok := cause.(*stopped) //nolint:errorlint // a wrapped one is another context's cause
 		if following && ok && (always || s.spare) {
-			ctx, following = s.outer, false
+			ctx, always, following = s.outer, always || s.shared, false
 			stop = context.AfterFunc(ctx, move)
 		}
 		mu.Unlock()
@@ -92,6 +103,6 @@ func Interruptible(ctx context.Context) (_ context.Context, fail func(error), fi
 
 // Stopped reports whether err is just the end of an evaluation.
 func Stopped(err error) bool {
-	_, ok := err.(*stopped) //nolint:errorlint // a wrapped one is another context's cause
-	return ok
+	s, ok := err.(*stopped) //nolint:errorlint // a wrapped one is another context's cause
+	return ok && s.failure == nil
 }

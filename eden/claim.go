@@ -1,0 +1,112 @@
+package eden
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A claim is the holder's side of a reply channel: a port to the creator.
+//
+// When the name moves, the old holder keeps its claim, and sends a port with the
+// name. The new holder opens a claim of its own, whereupon the creator closes
+// the old one. If the port closes first, the name was dropped or its receiver
+// was lost, and the old holder passes that on. So someone always answers for it.
+type claim[T any] struct {
+	entry   entry
+	port    *node.Port
+	taken   atomic.Bool
+	unwatch func() bool
+	baton   atomic.Pointer[node.Port] // that went with the name
+	over    atomic.Bool               // the port is closed
+}
+
+func newClaim[T any](sc *scope, e entry) *claim[T] {
+	c := &claim[T]{entry: e, port: sc.node.Open(e.Home)}
+	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
+	c.unwatch = context.AfterFunc(sc.ctx, func() { c.port.Close(unfilled(context.Cause(sc.ctx))) })
+	c.port.Handle(func(m node.Message) {
+		if e.Hops == 0 && m.Err == node.ErrClosed { //nolint:errorlint // this runtime's own, and so the claim may not have arrived
+			if r, ok := sc.replies.get(int64(e.ID)); ok {
+				r.finish(m)
+			}
+		}
+		c.unwatch()
+		c.over.Store(true)
+		c.retire()
+	})
+	return c
+}
+
+// retire closes the baton once the claim is over, whichever came first.
+func (c *claim[T]) retire() {
+	if baton := c.baton.Load(); baton != nil && c.over.Load() {
+		baton.Close(nil)
+	}
+}
+
+func (c *claim[T]) take() error {
+	if c == nil {
+		return errors.New("the Chan is zero: get one from NewChan")
+	}
+	if c.taken.Swap(true) {
+		return errChanGone
+	}
+	return nil
+}
+
+func (*claim[T]) Moves() bool           { return true }
+func (*claim[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
+
+func (c *claim[T]) Discard() {
+	if c.take() == nil {
+		c.drop()
+	}
+}
+
+// A name is often dropped because something else is failing, as when a panic
+// closes the stream that the name was in. The drop cannot say so, and would race
+// that failure to the caller. So it is reported late, unless the holder's end
+// brings the real cause first.
+const dropDelay = 250 * time.Millisecond
+
+var errDropped = errors.New("its holder dropped it")
+
+func (c *claim[T]) drop() {
+	if !c.over.Load() {
+		time.AfterFunc(dropDelay, func() { c.port.Close(unfilled(errDropped)) })
+	}
+}
+
+func (c *claim[T]) depart() (*departure, error) {
+	if err := c.take(); err != nil {
+		return nil, err
+	}
+	return &departure{leave: c.leave, drop: c.drop}, nil
+}
+
+func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
+	c.unwatch()
+	e.Home, e.ID, e.Hops = c.entry.Home, c.entry.ID, c.entry.Hops+1
+	return func() {
+		baton.Handle(func(m node.Message) {
+			if m.Err == nil {
+				c.drop()
+			} else {
+				c.port.Close(unfilled(m.Err))
+			}
+		})
+		c.baton.Store(baton)
+		c.retire()
+	}
+}
+
+func (*claim[T]) arrive(sc *scope, baton *node.Port, e entry) handle.Handle {
+	baton.Handle(func(node.Message) {}) // the old holder closes it
+	return newClaim[T](sc, e)
+}

@@ -1,0 +1,75 @@
+package eden
+
+import (
+	"reflect"
+	"sync/atomic"
+
+	"github.com/goeden/goeden/internal/codec"
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A mover is a handle of this package that moves.
+type mover interface {
+	// depart takes the handle from its holder.
+	depart() (*departure, error)
+	// arrive makes the handle at the far end. It works on a nil pointer.
+	arrive(sc *scope, port *node.Port, e entry) handle.Handle
+}
+
+// A departure is a handle that its holder has given up. It either leaves or is dropped.
+type departure struct {
+	// leave connects the handle to port. Start is called once port has been sent.
+	leave func(o outlet, port *node.Port, e *entry) (start func())
+	drop  func()
+	used  atomic.Bool
+}
+
+func (*departure) Moves() bool           { return true }
+func (*departure) Carries() reflect.Type { return nil }
+
+func (d *departure) Discard() {
+	if !d.used.Swap(true) {
+		d.drop()
+	}
+}
+
+// depart takes a handle that moves, for a caller that has it leave or discards it.
+func depart(h handle.Handle) (*departure, error) {
+	switch h := h.(type) {
+	case *departure:
+		h.used.Store(true)
+		return h, nil
+	case mover:
+		return h.depart()
+	}
+	plan, err := codec.For(h.Carries())
+	if err != nil {
+		return nil, err
+	}
+	stream, err := h.(flow.Mover).Export()
+	if err != nil {
+		return nil, err
+	}
+	return &departure{drop: stream.Close, leave: func(o outlet, port *node.Port, _ *entry) func() {
+		return o.feeder(port, func() error { return o.pump(stream, plan, port) })
+	}}, nil
+}
+
+// seize moves the handles out of their holder's reach, for a parcel that is
+// sent later. If that fails, it closes them.
+func (p parcel) seize() error {
+	for i, h := range p.handles {
+		if !h.Moves() {
+			continue
+		}
+		d, err := depart(h)
+		if err != nil {
+			p.discard()
+			return err
+		}
+		p.handles[i] = d
+	}
+	return nil
+}
