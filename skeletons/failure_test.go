@@ -203,7 +203,11 @@ func TestALostPEEndsASkeletonAndLeavesNothing(t *testing.T) {
 			rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 				w := newWitness(t)
 				c := s.start(eden.Within(ctx, 1, 2), w.chores(block, 3))
-				rtstest.Kill(ctx, t, slices.Max(w.await(t, s.atOnce())))
+				victim := slices.Max(w.await(t, s.atOnce()))
+				if s.deaf { // it cannot say where it runs, but three workers occupy both PEs
+					victim = 2
+				}
+				rtstest.Kill(ctx, t, victim)
 				if err := finish(ctx, t, c); !errors.Is(err, eden.ErrLost) {
 					t.Errorf("the error is: %v", err)
 				}

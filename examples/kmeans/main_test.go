@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,14 +64,19 @@ func TestFormsOfTheFile(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
+	host, err := os.Hostname()
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := func(n int) string { return fmt.Sprintf("points.csv, line %d (host %s): ", n, host) }
 	for text, reason := range map[string]string{
-		"x,y\n1,2\n\n3,oops\n": `:4: column 2 is "oops"`,
-		"1,oops\n1,2\n":        `:1: column 2 is "oops"`,
-		"x,y\nx,y\n1,2\n":      `:2: column 1 is "x"`,
-		"1,2\n3,\n":            `:2: column 2 is ""`,
-		"NaN,NaN\n1,2\n":       `:1: column 1 is "NaN"`,
-		"1,2\n1e200,2\n":       `:2: column 1 is "1e200"`,
-		"1,2\n3\n":             ":2: wrong number of fields",
+		"x,y\n1,2\n\n3,oops\n": line(4) + `column 2 is "oops"`,
+		"1,oops\n1,2\n":        line(1) + `column 2 is "oops"`,
+		"x,y\nx,y\n1,2\n":      line(2) + `column 1 is "x"`,
+		"1,2\n3,\n":            line(2) + `column 2 is ""`,
+		"NaN,NaN\n1,2\n":       line(1) + `column 1 is "NaN"`,
+		"1,2\n1e200,2\n":       line(2) + `column 1 is "1e200"`,
+		"1,2\n3\n":             line(2) + "wrong number of fields",
 		"1;2\n3;4\n":           "--separator",
 		",x\n0,5\n1,6\n":       "no name",
 		"x,y\n":                "0 rows of numbers",
