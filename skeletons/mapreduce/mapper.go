@@ -1,6 +1,7 @@
 package mapreduce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,7 +83,8 @@ func reading[A, B any](in streams.Stream[A], produce func(context.Context, strea
 // mapAll maps the inputs, and passes their pairs to take a few at a time.
 func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper Map[In, K, V], take func([]Pair[K, V]) error) error {
 	// Emit cannot fail, so a failure reaches the map function as a cancellation.
-	ctx, fail := context.WithCancelCause(ctx)
+	// The input must not see that, or its other readers would report it first.
+	mapping, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var pending [probeBatch]Pair[K, V]
 	var failure error
@@ -104,14 +106,14 @@ func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[
 			flush()
 		}
 	}
-	err := streams.ForEach(ctx, in, func(item In) error { return mapper(ctx, item, emit) })
+	err := streams.ForEach(ctx, in, func(item In) error {
+		err := mapper(mapping, item, emit)
+		return cmp.Or(failure, err)
+	})
 	if err == nil {
 		flush()
 	}
-	if failure != nil {
-		return failure
-	}
-	return err
+	return cmp.Or(failure, err)
 }
 
 // combining returns a mapper that groups its pairs in a table, and passes on
