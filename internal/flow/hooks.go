@@ -1,24 +1,34 @@
 package flow
 
-import "context"
+import (
+	"context"
+
+	"github.com/goeden/goeden/internal/fault"
+	"github.com/goeden/goeden/internal/probe"
+)
 
 // Hooks is what a runtime tells the streams that are read under its contexts.
 type Hooks struct {
 	// Window, if positive, caps the elements in every bounded queue.
 	Window int
-	// OnWait, if set, is called before an operation blocks. It returns the
-	// function to call when the wait is over.
+	// Process, if set, is told of the goroutines that start and wait.
+	Process *probe.Process
+	// OnWait is no longer called.
 	OnWait func(WaitKind) (over func())
 }
 
-// A WaitKind says what a blocked operation waits for.
-type WaitKind uint8
+type (
+	// A WaitKind says what a blocked operation waits for.
+	WaitKind = probe.WaitKind
+	// A Channel leads to another process.
+	Channel = probe.Channel
+)
 
 // The kinds of wait.
 const (
-	ForInput   WaitKind = iota // an element or a future's value
-	ForRoom                    // the reader of a full queue
-	ForOutside                 // something that is not a process, such as a Go channel
+	ForInput   = probe.ForInput
+	ForRoom    = probe.ForRoom
+	ForOutside = probe.ForOutside
 )
 
 type hooksKey struct{}
@@ -35,22 +45,42 @@ func hooksOf(ctx context.Context) Hooks {
 	return Hooks{}
 }
 
+// Go is fault.Guard in a new goroutine, which counts as part of ctx's process.
+func Go(ctx context.Context, f func() error, done func(error)) {
+	process := hooksOf(ctx).Process
+	process.Enter()
+	go func() {
+		defer process.Leave()
+		fault.Guard(f, done)
+	}()
+}
+
+// Count adds to the counter of that name, and to the value that it is expected to reach.
+func Count(ctx context.Context, name string, done, expected int64) {
+	hooksOf(ctx).Process.Count(probe.Count{Name: name, Done: done, Expected: expected})
+}
+
 // Waiting reports the start of a wait, and returns the function that reports its end.
 func Waiting(ctx context.Context, kind WaitKind) (over func()) {
-	if onWait := hooksOf(ctx).OnWait; onWait != nil {
-		return onWait(kind)
-	}
-	return func() {}
+	process := hooksOf(ctx).Process
+	ticket := process.Wait(kind, nil)
+	return func() { process.Resume(ticket) }
 }
 
 // Wait receives from ready, or returns the cause of ctx's end.
 func Wait(ctx context.Context, kind WaitKind, ready <-chan struct{}) error {
+	return WaitOn(ctx, kind, nil, ready)
+}
+
+// WaitOn is Wait for something that the process at the far end of a channel has to do.
+func WaitOn(ctx context.Context, kind WaitKind, on Channel, ready <-chan struct{}) error {
 	select {
 	case <-ready:
 		return nil
 	default:
 	}
-	defer Waiting(ctx, kind)()
+	process := hooksOf(ctx).Process
+	defer process.Resume(process.Wait(kind, on))
 	select {
 	case <-ready:
 		return nil

@@ -1,0 +1,103 @@
+// Package probe is the runtime's one source of events. Each PE has a Probe, which
+// is told when a process starts, waits and ends, and when a message comes or goes.
+// Traces, progress, metrics and stall reports are all made from its reports.
+//
+// Unless it is tracing, a probe keeps only the present, and never reads the clock.
+package probe
+
+import (
+	"sync"
+	"time"
+)
+
+// Epoch is when the clock of this OS process's probes began.
+var Epoch = time.Now()
+
+// Now reads the probes' clock, which is monotonic.
+func Now() time.Duration { return time.Since(Epoch) }
+
+// A Probe watches one PE.
+type Probe struct {
+	recorder *recorder // nil unless tracing
+	counters counters
+	main     func() *Process
+
+	mu        sync.Mutex
+	processes map[int64]*Process
+	started   int64
+	links     map[int]*Link
+}
+
+// A Link is the traffic between a PE and one other, since they started.
+type Link struct {
+	Peer           int
+	Bytes          int64 // sent
+	Sent, Received int64 // frames
+	Out, In        int64 // those of them that carried values
+}
+
+// New returns a probe. With trace, it also records what happens when.
+func New(trace bool) *Probe {
+	p := &Probe{processes: map[int64]*Process{}, links: map[int]*Link{}}
+	if trace {
+		p.recorder = newRecorder()
+	}
+	p.main = sync.OnceValue(func() *Process { return p.Start("main", Nowhere) })
+	return p
+}
+
+// Nowhere stands for no PE.
+const Nowhere = -1
+
+// Main returns the process that stands for all code outside any process.
+func (p *Probe) Main() *Process { return p.main() }
+
+// Start notes a process that was spawned from the PE parent. It has one
+// goroutine, which must Leave.
+func (p *Probe) Start(name string, parent int) *Process {
+	process := &Process{probe: p, name: name, goroutines: 1, state: Working}
+	if p.recorder != nil {
+		process.lane = p.recorder.start(name, parent)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.started++
+	process.id = p.started
+	p.processes[process.id] = process
+	return process
+}
+
+func (p *Probe) forget(process *Process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.processes, process.id)
+}
+
+// Sent notes a frame to another PE, and whether it carries values.
+func (p *Probe) Sent(to int, bytes int64, values bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := p.link(to)
+	if l.Sent, l.Bytes = l.Sent+1, l.Bytes+bytes; values {
+		p.recorder.cross(Crossing{Peer: to, Number: l.Out, Bytes: bytes, Outward: true})
+		l.Out++
+	}
+}
+
+// Received is the other end of Sent.
+func (p *Probe) Received(from int, values bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := p.link(from)
+	if l.Received++; values {
+		p.recorder.cross(Crossing{Peer: from, Number: l.In})
+		l.In++
+	}
+}
+
+func (p *Probe) link(peer int) *Link {
+	if p.links[peer] == nil {
+		p.links[peer] = &Link{Peer: peer}
+	}
+	return p.links[peer]
+}

@@ -1,0 +1,180 @@
+package probe
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A State is what a process is doing. A PE is in the highest state of its processes.
+type State uint8
+
+// The states.
+const (
+	Idle State = iota
+	Input
+	Output
+	Working
+	states
+)
+
+func (s State) String() string {
+	return [...]string{"idle", "waiting for input", "blocked on output", "working"}[s]
+}
+
+// A WaitKind says what a blocked operation waits for.
+type WaitKind uint8
+
+// The kinds of wait.
+const (
+	ForInput   WaitKind = iota // an element or a future's value
+	ForRoom                    // the reader of a full queue
+	ForOutside                 // something that is not a process, such as a Go channel
+)
+
+// A Channel leads to another process. It is only asked for a trace or a report.
+type Channel interface {
+	// Describe returns what it carries, such as "a stream of int", and its port.
+	Describe() (what string, port Port)
+}
+
+// A Port is one end of a channel. The far end has the opposite ID.
+type Port struct {
+	Peer int
+	ID   int64
+}
+
+// A Process is working while it has more goroutines than waits. Its methods do
+// nothing on a nil Process.
+type Process struct {
+	probe *Probe
+	id    int64
+	name  string
+	lane  *lane // nil unless tracing
+	// OnChange, if set, is called in the goroutine that begins or ends a wait for input.
+	OnChange atomic.Pointer[func(waiting bool)]
+
+	mu          sync.Mutex
+	state       State
+	goroutines  int
+	waits       []wait
+	free        []Ticket // in waits
+	full        int      // waits for room on a Channel
+	moves       int64
+	ended, gone bool
+	// How long the process has not been working, as of since. Only a trace keeps it.
+	blocked, since time.Duration
+}
+
+type wait struct {
+	open    bool
+	kind    WaitKind
+	on      Channel // nil within the process
+	blocked time.Duration
+}
+
+// A Ticket names a wait.
+type Ticket int
+
+// ID is unique on the PE, and not 0.
+func (p *Process) ID() int64 { return p.id }
+
+// Probe returns the probe of the process's PE.
+func (p *Process) Probe() *Probe { return p.probe }
+
+// Enter notes one more goroutine.
+func (p *Process) Enter() { p.change(func() { p.goroutines++ }) }
+
+// Leave notes the end of a goroutine.
+func (p *Process) Leave() { p.change(func() { p.goroutines-- }) }
+
+// End notes that the process's context has ended, and its failure if it had one.
+func (p *Process) End(failure error) {
+	p.change(func() {
+		if p.ended = true; failure != nil && p.lane != nil {
+			p.probe.recorder.fail(p.name, failure)
+		}
+	})
+}
+
+// Wait notes that a goroutine is about to block.
+func (p *Process) Wait(kind WaitKind, on Channel) (t Ticket) {
+	p.change(func() {
+		if n := len(p.free); n > 0 {
+			t, p.free = p.free[n-1], p.free[:n-1]
+		} else {
+			t, p.waits = Ticket(len(p.waits)), append(p.waits, wait{})
+		}
+		if p.waits[t] = (wait{true, kind, on, p.blocked}); kind == ForRoom && on != nil {
+			p.full++
+		}
+	})
+	p.tell(kind, true)
+	return t
+}
+
+// Resume notes the end of a wait.
+func (p *Process) Resume(t Ticket) {
+	var w wait
+	p.change(func() {
+		w, p.waits[t], p.free = p.waits[t], wait{}, append(p.free, t)
+		if w.blocked = p.blocked - w.blocked; w.kind == ForRoom && w.on != nil {
+			p.full--
+		}
+	})
+	// A wait costs only the time for which the process did nothing else.
+	if w.on != nil && w.blocked > 0 {
+		p.probe.recorder.charge(p.name, w)
+	}
+	p.tell(w.kind, false)
+}
+
+func (p *Process) tell(kind WaitKind, waiting bool) {
+	if p == nil || kind != ForInput {
+		return
+	}
+	if f := p.OnChange.Load(); f != nil {
+		(*f)(waiting)
+	}
+}
+
+func (p *Process) change(apply func()) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.gone {
+		return
+	}
+	before := p.state
+	if p.lane != nil {
+		now := Now()
+		if before != Working {
+			p.blocked += now - p.since
+		}
+		p.since = now
+	}
+	apply()
+	p.moves++
+	p.state, p.gone = p.judge(), p.ended && p.goroutines == 0
+	if p.gone {
+		p.state = Idle
+		p.probe.forget(p)
+	}
+	if p.lane != nil && (p.state != before || p.gone) {
+		p.probe.recorder.move(p.lane, p.since, before, p.state, p.gone)
+	}
+}
+
+func (p *Process) judge() State {
+	switch waits := len(p.waits) - len(p.free); {
+	case p.goroutines > waits:
+		return Working
+	case p.full > 0:
+		return Output
+	case waits > 0:
+		return Input
+	}
+	return Idle
+}

@@ -1,0 +1,78 @@
+package probe
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A Report is the present state of a PE.
+type Report struct {
+	In      [states]int // processes, by state
+	Outside int         // waits for something that is not a process
+	Started int64
+	Moves   int64 // differs from the last report's, or Started does, if any process has moved
+	Links   []Link
+	Counts  []Count
+	// Processes are listed only on request.
+	Processes []Status
+}
+
+// A Status is the present state of a process.
+type Status struct {
+	ID    int64
+	Name  string
+	State State
+	Waits []Wait // on channels to other processes
+}
+
+// A Wait is a goroutine that is blocked on a channel.
+type Wait struct {
+	Kind WaitKind
+	What string
+	Port Port
+}
+
+// Report returns the PE's state, with a list of its processes if detailed.
+func (p *Probe) Report(detailed bool) (r Report) {
+	p.mu.Lock()
+	processes := slices.Collect(maps.Values(p.processes))
+	for _, l := range p.links {
+		r.Links = append(r.Links, *l)
+	}
+	r.Started = p.started
+	p.mu.Unlock()
+	for name, c := range p.counters.all() {
+		r.Counts = append(r.Counts, Count{name, c.done.Load(), c.expected.Load()})
+	}
+	for _, process := range processes {
+		process.report(&r, detailed)
+	}
+	slices.SortFunc(r.Links, func(a, b Link) int { return cmp.Compare(a.Peer, b.Peer) })
+	slices.SortFunc(r.Processes, func(a, b Status) int { return cmp.Compare(a.ID, b.ID) })
+	return r
+}
+
+func (p *Process) report(r *Report, detailed bool) {
+	var listed []wait
+	p.mu.Lock()
+	status := Status{ID: p.id, Name: p.name, State: p.state}
+	r.In[p.state]++
+	r.Moves += p.moves
+	for _, w := range p.waits {
+		if w.open && w.kind == ForOutside {
+			r.Outside++
+		}
+		if detailed && w.on != nil {
+			listed = append(listed, w)
+		}
+	}
+	p.mu.Unlock()
+	for _, w := range listed {
+		what, port := w.on.Describe()
+		status.Waits = append(status.Waits, Wait{w.kind, what, port})
+	}
+	if detailed {
+		r.Processes = append(r.Processes, status)
+	}
+}
