@@ -21,6 +21,10 @@
 // "goeden run -n 4", this process is PE 0 and starts three children that talk
 // over TCP on loopback. A program means the same either way.
 //
+// Under srun, mpirun, mpiexec or a Job from "goeden kube", each process that the
+// engine starts is a PE, and they find each other. "goeden run --hosts" starts
+// PEs over ssh. The repository's docs/running.md lists every variable.
+//
 // What a child prints is forwarded line by line. Standard input belongs to PE 0.
 //
 // # Servers and tests

@@ -40,3 +40,15 @@ var buildID = sync.OnceValues(func() (string, error) {
 	size, err := io.Copy(sum, binary)
 	return fmt.Sprintf("%08x-%d", sum.Sum32(), size), err
 })
+
+func executableSize() (int64, error) {
+	path, err := executable()
+	if err != nil {
+		return 0, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}

@@ -2,62 +2,51 @@ package launch
 
 import (
 	"os"
-	"os/exec"
 	"sync/atomic"
 	"time"
 )
 
-// A child is the OS process of a PE, or the ssh client that stands for one.
+// A child is the OS process of a PE that PE 0 has started, here or on another host.
 type child struct {
-	cmd   *exec.Cmd
-	where string // " on HOST", unless it runs here
-	// lifeline is the child's end of a pipe that this process holds open, and that
-	// the system closes when this process ends.
-	lifeline, held *os.File
-	started, ended func() // optional
-
 	stdout, stderr *lineWriter
 	exited         chan struct{} // closed once its output is forwarded too
+	ending         ending        // set by then
 	dismissed      atomic.Bool   // the job has gone on without it
+
+	// Set by whoever starts it.
+	kill    func()
+	process *os.Process // if it runs here
+	slot    *slot       // if it runs on another host
 }
 
-func (c *child) start(onExit func()) error {
-	c.cmd.Stdout, c.cmd.Stderr = c.stdout, c.stderr
-	c.cmd.WaitDelay = exitGrace // for output pipes that a grandchild keeps open
-	c.exited = make(chan struct{})
-	finish := func() {
-		if c.held.Close(); c.ended != nil {
-			c.ended()
-		}
-	}
-	err := c.cmd.Start()
-	if c.lifeline.Close(); err != nil {
-		finish()
-		return err
-	}
-	if c.started != nil {
-		go c.started()
-	}
-	go func() {
-		defer close(c.exited)
-		_ = c.cmd.Wait() // the outcome is in ProcessState
-		c.stdout.finish()
-		c.stderr.finish()
-		finish()
-		onExit()
-	}()
-	return nil
+// An ending is how a child ended.
+type ending struct {
+	Text   string
+	Status int // -1 if it did not exit by itself
 }
 
-// await reports whether the child exits by itself in time. If not, it is killed.
-func (c *child) await(deadline time.Time) bool {
-	timer := time.AfterFunc(time.Until(deadline), c.kill)
-	<-c.exited
-	return timer.Stop() || c.cmd.ProcessState.Exited()
+func (c *child) end(e ending) {
+	c.stdout.finish()
+	c.stderr.finish()
+	c.ending = e
+	close(c.exited)
 }
 
-func (c *child) kill() { _ = c.cmd.Process.Kill() } // it fails only if the child is gone
+// exits reports whether the child ends within a time.
+func (c *child) exits(within time.Duration) bool {
+	select {
+	case <-c.exited:
+		return true
+	case <-time.After(within):
+		return false
+	}
+}
 
-func (c *child) failed() bool { return c.cmd.ProcessState.ExitCode() > 0 }
+func (c *child) where() string {
+	if c.slot == nil {
+		return ""
+	}
+	return " on " + c.slot.host.Name
+}
 
-func (c *child) obituary() string { return c.cmd.ProcessState.String() + c.stderr.lastLines() }
+func (c *child) obituary() string { return c.ending.Text + c.stderr.lastLines() }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,30 +17,40 @@ import (
 // exitGrace is how long a child has to exit by itself before it is killed.
 const exitGrace = 1500 * time.Millisecond
 
-// A family is PEs that run as children of PE 0, or under its children.
+// A site is where children run.
+type site interface {
+	// spawn starts c, which holds t. Unless that fails, it sets c.kill and later calls c.end.
+	spawn(ctx context.Context, t ticket, c *child) error
+	// close is called when no child is left.
+	close()
+}
+
+// A family is PEs that PE 0 starts itself.
 type family struct {
+	site   site
 	config Config
 	host   *mesh.Mesh
 	ticket ticket
-	// prepare returns a child, not yet started, for the holder of a ticket.
-	prepare func(context.Context, ticket) (*child, error)
-	output  sync.Mutex // held to write a child's lines
+	output sync.Mutex // held to write a child's lines
 
 	mu       sync.Mutex
 	children map[int]*child
 }
 
 // raise starts PE 0 and its first children.
-func (f *family) raise(ctx context.Context, job mesh.Job, network mesh.Config) (_ *Job, err error) {
-	if network.Build, err = buildID(); err != nil {
+func raise(ctx context.Context, config Config, site site, network mesh.Config) (_ *Job, err error) {
+	f := &family{site: site, config: config, children: map[int]*child{}}
+	job := config.job()
+	job.Explain = f.explain
+	if f.host, err = config.host(job, &network); err != nil {
 		return nil, err
 	}
-	f.children, job.Explain = map[int]*child{}, f.explain
-	if f.host, err = mesh.Host(job, network); err != nil {
-		return nil, err
+	network.Port = 0
+	if host, _, err := net.SplitHostPort(network.Advertise); err == nil {
+		network.Advertise = host
 	}
 	f.ticket = ticket{Addresses: f.host.Addresses(), Config: network}
-	raised := newJob(f.host.Node, f, f.config)
+	raised := newJob(f.host.Node, f, config)
 	if err := f.enlist(ctx, f.host.Absent(), f.host.Gather); err != nil {
 		_ = raised.Close() // it would only report the children that were killed
 		return nil, err
@@ -52,84 +64,125 @@ func (f *family) enlist(ctx context.Context, pes []int, joined func(context.Cont
 	defer fail(nil)
 	var starting sync.WaitGroup
 	for _, pe := range pes {
-		starting.Go(func() {
-			if err := f.start(ctx, pe, fail); err != nil {
-				fail(fmt.Errorf("cannot start PE %d: %w", pe, err))
-			}
-		})
+		starting.Go(func() { f.start(ctx, pe, fail) })
 	}
 	starting.Wait()
-	late := time.AfterFunc(DefaultJoinWithin, func() {
-		absent := slices.DeleteFunc(f.host.Absent(), func(pe int) bool { return !slices.Contains(pes, pe) })
-		fail(fmt.Errorf("PEs %v did not join within %v: every PE must reach rts.Main or rts.Start", absent, DefaultJoinWithin))
-	})
+	late := time.AfterFunc(f.config.JoinWithin, func() { fail(f.overdue(pes)) })
 	defer late.Stop()
 	err := joined(ctx)
+	if err == nil {
+		return nil
+	}
 	for _, pe := range pes {
-		if c := f.child(pe); err != nil && c != nil {
-			c.dismissed.Store(true)
-			c.kill()
+		c := f.child(pe)
+		c.dismissed.Store(true)
+		c.kill()
+	}
+	return err
+}
+
+func (f *family) overdue(pes []int) error {
+	var absent []string
+	for _, pe := range f.host.Absent() {
+		if slices.Contains(pes, pe) {
+			absent = append(absent, fmt.Sprint("PE ", pe, f.child(pe).where()))
 		}
 	}
-	return err
+	return fmt.Errorf("%s did not join PE 0 at %s within %v (EDEN_JOIN_WITHIN): every PE must get to rts.Main or rts.Start, and reach that address",
+		strings.Join(absent, ", "), strings.Join(f.ticket.Addresses, " or "), f.config.JoinWithin)
 }
 
-// start runs a child. When it exits, early is told so in case it had not joined.
-func (f *family) start(ctx context.Context, pe int, early func(error)) error {
+// start runs a child. If it cannot, or the child ends before ctx does, it calls fail.
+func (f *family) start(ctx context.Context, pe int, fail func(error)) {
+	c := &child{
+		stdout: &lineWriter{to: f.config.Stdout, lock: &f.output},
+		stderr: &lineWriter{to: f.config.Stderr, lock: &f.output},
+		exited: make(chan struct{}),
+		kill:   func() {},
+	}
 	t := f.ticket
 	t.PE = pe
-	c, err := f.prepare(ctx, t)
-	if err != nil {
-		return err
+	if err := f.site.spawn(ctx, t, c); err != nil {
+		fail(fmt.Errorf("cannot start PE %d%s: %w", pe, c.where(), err))
+		c.end(ending{Status: -1})
 	}
-	c.stdout = &lineWriter{to: f.config.Stdout, lock: &f.output}
-	c.stderr = &lineWriter{to: f.config.Stderr, lock: &f.output}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	err = c.start(func() { early(fmt.Errorf("PE %d%s ended before it joined the job: %s", pe, c.where, c.obituary())) })
-	if err == nil {
-		f.children[pe] = c
-	}
-	return err
+	f.children[pe] = c
+	go func() {
+		select {
+		case <-c.exited:
+			fail(fmt.Errorf("PE %d%s ended before it joined the job: %s", pe, c.where(), c.obituary()))
+		case <-ctx.Done():
+		}
+	}()
 }
 
+// child returns nil for a PE that joined by itself.
 func (f *family) child(pe int) *child {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.children[pe]
 }
 
+// add goes on to the next host for as long as hosts fail.
 func (f *family) add(ctx context.Context) (int, error) {
-	pe := f.host.Expect()
-	return pe, f.enlist(ctx, []int{pe}, func(ctx context.Context) error { return f.host.Node.Await(ctx, pe, false) })
+	for {
+		pe := f.host.Expect()
+		err := f.enlist(ctx, []int{pe}, func(ctx context.Context) error { return f.host.Node.Await(ctx, pe, false) })
+		slot := f.child(pe).slot
+		if err == nil || ctx.Err() != nil || slot == nil {
+			return pe, err
+		}
+		slot.shun(err)
+	}
 }
 
-func (f *family) Retire(pe int)               { f.host.Retire(pe) }
+func (f *family) Retire(pe int) {
+	if c := f.child(pe); c != nil && c.slot != nil {
+		c.slot.free()
+	}
+	f.host.Retire(pe)
+}
+
 func (f *family) Kill(pe int)                 { f.child(pe).kill() }
-func (f *family) Freeze(pe int) (wake func()) { return suspend(f.child(pe).cmd.Process) }
+func (f *family) Freeze(pe int) (wake func()) { return suspend(f.child(pe).process) }
 
 // explain ends a child that is being evicted. If it was ending anyway, its exit
 // status says more than the broken connection does.
-func (f *family) explain(pe int, how string) string {
+func (f *family) explain(pe, accuser int, how string) string {
 	c := f.child(pe)
-	if c == nil { // it joined by itself
+	if c == nil {
 		return how
 	}
 	c.dismissed.Store(true)
-	if c.await(time.Now().Add(exitGrace / 3)) {
+	if c.exits(exitGrace / 3) {
+		return "ended: " + c.obituary()
+	}
+	if accuser != 0 && c.slot != nil { // a successor there would be just as hard to reach
+		c.slot.shun(fmt.Errorf("PE %d %s", pe, how))
+	}
+	if c.kill(); c.exits(exitGrace/3) && c.ending.Status >= 0 {
 		return "ended: " + c.obituary()
 	}
 	return how + c.stderr.lastLines()
 }
 
 func (f *family) stop() error {
+	defer f.site.close()
 	f.host.Dismiss()
+	late := time.AfterFunc(exitGrace, func() {
+		for _, c := range f.children {
+			c.kill()
+		}
+	})
+	defer late.Stop()
 	var failures []error
-	deadline := time.Now().Add(exitGrace)
 	for _, pe := range slices.Sorted(maps.Keys(f.children)) {
+		c := f.children[pe]
 		// One that was killed, or was too busy to exit, has done the job no harm.
-		if c := f.children[pe]; c.await(deadline) && !c.dismissed.Load() && c.failed() {
-			failures = append(failures, fmt.Errorf("PE %d%s did not end cleanly: %s", pe, c.where, c.obituary()))
+		if <-c.exited; !c.dismissed.Load() && c.ending.Status > 0 {
+			failures = append(failures, fmt.Errorf("PE %d%s did not end cleanly: %s", pe, c.where(), c.obituary()))
 		}
 	}
 	return errors.Join(failures...)

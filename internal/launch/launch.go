@@ -3,7 +3,6 @@ package launch
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -22,8 +21,13 @@ type Config struct {
 	Memory    int // 0 for a share of each machine's
 	LostAfter time.Duration
 	Fixed     bool // processes cannot recruit
+	// Coordinator keeps work off PE 0.
+	Coordinator bool
+	// JoinWithin is how long PEs wait for each other at the start.
+	JoinWithin time.Duration
+	Network    Network
 
-	// For child processes only.
+	// For OS processes only.
 	Args           []string // after the program's name
 	Env            []string // beside this process's own
 	Stdout, Stderr io.Writer
@@ -39,23 +43,30 @@ const (
 )
 
 func (c Config) settings() mesh.Settings {
-	return mesh.Settings{Node: node.Settings{Window: c.Window, Memory: c.Memory}, LostAfter: c.LostAfter}
+	own := node.Settings{Window: c.Window, Memory: c.Memory, Coordinator: c.Coordinator}
+	return mesh.Settings{Node: own, LostAfter: c.LostAfter}
 }
 
-func newSecret() []byte { return []byte(rand.Text()) }
+func (c Config) job() mesh.Job {
+	return mesh.Job{Settings: c.settings(), PEs: c.PEs, Open: c.Network.Address != ""}
+}
 
 // A Crew is the PEs other than 0.
 type Crew interface {
 	// Retire removes a PE, and lets it end cleanly.
 	Retire(pe int)
-	// Kill ends a PE as a crash would.
-	Kill(pe int)
-	// Freeze silences a PE until wake is called, once.
-	Freeze(pe int) (wake func())
 
 	// add starts a PE and waits until it has joined.
 	add(ctx context.Context) (pe int, err error)
 	stop() error
+}
+
+// Faults is what a crew on this machine also offers, for tests.
+type Faults interface {
+	// Kill ends a PE as a crash would.
+	Kill(pe int)
+	// Freeze silences a PE until wake is called, once.
+	Freeze(pe int) (wake func())
 }
 
 // A Job is a set of running PEs, as PE 0 holds it.

@@ -28,3 +28,32 @@ func runs(pid int) bool {
 }
 
 func closeOnExec(fd int) { syscall.CloseOnExec(fd) }
+
+// leftIn returns what a pipe from os.Pipe holds, without waiting for more.
+func leftIn(pipe *os.File) (held []byte) {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	_ = raw.Control(func(fd uintptr) {
+		const largestPipe = 1 << 20
+		held = make([]byte, largestPipe)
+		n, _ := syscall.Read(int(fd), held)
+		held = held[:max(n, 0)]
+	})
+	return held
+}
+
+// openPrivate opens a file that belongs to this user, and that no other can read or write.
+func openPrivate(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() || info.Mode()&0o077 != 0 {
+		file.Close()
+		return nil, fmt.Errorf("%s is not private to this user", path)
+	}
+	return file, nil
+}

@@ -7,3 +7,7 @@ import "os"
 func suspend(*os.Process) (wake func()) { return func() {} }
 
 func closeOnExec(int) {}
+
+func leftIn(*os.File) []byte { return nil }
+
+func openPrivate(string) (*os.File, error) { return nil, errWindows }

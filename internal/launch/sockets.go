@@ -10,9 +10,9 @@ import (
 // Sockets starts PEs in this OS process that talk over TCP. It is for tests:
 // the race detector sees both ends of every connection.
 func Sockets(ctx context.Context, config Config) (*Job, error) {
-	s := &sockets{config: mesh.Config{Secret: newSecret()}, workers: map[int]*mesh.Mesh{}}
+	s := &sockets{config: config.Network.own(true), workers: map[int]*mesh.Mesh{}}
 	var err error
-	if s.host, err = mesh.Host(mesh.Job{Settings: config.settings(), PEs: config.PEs}, s.config); err != nil {
+	if s.host, err = mesh.Host(config.job(), s.config); err != nil {
 		return nil, err
 	}
 	job := newJob(s.host.Node, s, config)

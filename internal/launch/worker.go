@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"time"
 
 	"github.com/goeden/goeden/internal/mesh"
 )
@@ -18,9 +19,9 @@ const ticketVariable = "EDEN_TICKET"
 // lifelineFD is a pipe that PE 0 holds open, and that the system closes when PE 0 ends.
 const lifelineFD = 3
 
-// A ticket is what a child needs to join its job.
+// A ticket is what a PE needs to join its job.
 type ticket struct {
-	PE        int
+	PE        int // 0 for any number
 	Addresses []string
 	Config    mesh.Config
 }
@@ -31,18 +32,7 @@ func (t ticket) variable() string {
 	return ticketVariable + "=" + string(encoded)
 }
 
-var (
-	ownTicket = os.Getenv(ticketVariable)
-	ownDir, _ = os.Getwd()
-)
-
-// startDir is where this process began, so that a child's main gets to the same place.
-func startDir() string {
-	if _, err := os.Stat(ownDir); err != nil {
-		return ""
-	}
-	return ownDir
-}
+var ownTicket = os.Getenv(ticketVariable)
 
 // A child follows its parent from its first moment, however long its main takes
 // to reach Serve.
@@ -63,29 +53,46 @@ func init() {
 // IsWorker reports whether this OS process was started as a PE other than 0.
 func IsWorker() bool { return ownTicket != "" }
 
-// Serve runs this OS process as a PE until the job ends, and exits.
+// Serve runs this child as a PE until the job ends, and exits.
 func Serve() {
-	if err := serve(); err != nil {
+	var t ticket
+	if err := json.Unmarshal([]byte(ownTicket), &t); err != nil {
+		work(nil, fmt.Errorf("%s is set by the runtime, and this is not its value: unset it", ticketVariable))
+	}
+	work(t.join(context.Background()))
+}
+
+// joinAttempt bounds one attempt to join, since a lost packet may never be answered.
+const joinAttempt = 30 * time.Second
+
+func (t ticket) join(ctx context.Context) (m *mesh.Mesh, err error) {
+	if t.Config.Build, err = buildID(); err != nil {
+		return nil, mesh.Refusal(err.Error())
+	}
+	ctx, cancel := context.WithTimeout(ctx, joinAttempt)
+	defer cancel()
+	if m, err = mesh.Join(ctx, t.PE, t.Addresses, t.Config); err != nil {
+		host, _ := os.Hostname()
+		return nil, fmt.Errorf("%s on %s cannot join PE 0: %w", t.holder(), host, err)
+	}
+	return m, nil
+}
+
+func (t ticket) holder() string {
+	if t.PE == 0 {
+		return "a new PE"
+	}
+	return fmt.Sprint("PE ", t.PE)
+}
+
+// work serves a job, if it was joined, and exits.
+func work(m *mesh.Mesh, err error) {
+	if err == nil {
+		err = m.Serve()
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "goeden:", err)
 		os.Exit(1)
 	}
 	os.Exit(0)
-}
-
-func serve() error {
-	var t ticket
-	if err := json.Unmarshal([]byte(ownTicket), &t); err != nil {
-		return fmt.Errorf("%s is set by the runtime, and this is not its value: unset it", ticketVariable)
-	}
-	var err error
-	if t.Config.Build, err = buildID(); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), DefaultJoinWithin)
-	defer cancel()
-	m, err := mesh.Join(ctx, t.PE, t.Addresses, t.Config)
-	if err != nil {
-		return fmt.Errorf("PE %d cannot join PE 0: %w", t.PE, err)
-	}
-	return m.Serve()
 }

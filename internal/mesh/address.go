@@ -1,14 +1,46 @@
 package mesh
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net"
 	"slices"
 	"strconv"
-	"time"
 )
+
+// Everywhere is the Bind that covers all interfaces.
+const Everywhere = "*"
+
+func bind(where string, port int) (net.Listener, error) {
+	host := where
+	switch ips, isGroup := covered(where); {
+	case where == "":
+		host = "127.0.0.1"
+	case where == Everywhere:
+		host = ""
+	case isGroup && len(ips) == 0:
+		return nil, fmt.Errorf("this host has no address in %s", where)
+	case isGroup:
+		host = ips[0].String()
+	}
+	return net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+}
+
+// Portable reports whether a Bind makes sense on other hosts too.
+func Portable(bind string) bool {
+	_, isGroup := covered(bind)
+	return isGroup
+}
+
+// covered returns this host's addresses in a network, or on an interface.
+func covered(group string) (ips []net.IP, isGroup bool) {
+	if _, network, err := net.ParseCIDR(group); err == nil {
+		return slices.DeleteFunc(interfaceIPs(), func(ip net.IP) bool { return !network.Contains(ip) }), true
+	}
+	if i, err := net.InterfaceByName(group); err == nil {
+		return ipsOf(*i), true
+	}
+	return nil, false
+}
 
 // maxAddresses bounds what a host with many interfaces advertises.
 const maxAddresses = 16
@@ -42,87 +74,17 @@ func advertised(listener *net.TCPAddr, advertise string, known net.IP) []string 
 func interfaceIPs() (ips []net.IP) {
 	interfaces, _ := net.Interfaces()
 	for _, i := range interfaces {
-		addresses, _ := i.Addrs()
-		for _, address := range addresses {
-			if network, ok := address.(*net.IPNet); ok && i.Flags&net.FlagUp != 0 {
-				ips = append(ips, network.IP)
-			}
-		}
+		ips = append(ips, ipsOf(i)...)
 	}
 	return ips
 }
 
-// headStart is how long one address is tried alone, before the next is tried too.
-const headStart = 200 * time.Millisecond
-
-// reach returns a connection to the first of a PE's addresses at which the
-// secret is proved. Its deadline is that of ctx.
-func (k keys) reach(ctx context.Context, addresses []string) (conn, error) {
-	type outcome struct {
-		conn conn
-		err  error
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	outcomes := make(chan outcome, len(addresses))
-	var won conn
-	var failures []error
-	for pending := 0; pending > 0 || len(addresses) > 0; {
-		var impatient <-chan time.Time
-		if len(addresses) > 0 {
-			go func(address string) {
-				c, err := k.connect(ctx, address)
-				if err != nil {
-					err = fmt.Errorf("at %s: %w", address, err)
-				}
-				outcomes <- outcome{c, err}
-			}(addresses[0])
-			pending, addresses, impatient = pending+1, addresses[1:], time.After(headStart)
-		}
-		select {
-		case <-impatient:
-		case o := <-outcomes:
-			switch pending--; {
-			case o.err != nil:
-				failures = append(failures, o.err)
-			case won.Conn == nil:
-				won, addresses = o.conn, nil
-				cancel()
-			default:
-				o.conn.Close()
-			}
+func ipsOf(i net.Interface) (ips []net.IP) {
+	addresses, _ := i.Addrs()
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && i.Flags&net.FlagUp != 0 && !network.IP.IsLinkLocalUnicast() {
+			ips = append(ips, network.IP)
 		}
 	}
-	if won.Conn != nil {
-		return won, nil
-	}
-	if failures == nil {
-		return conn{}, errors.New("it has no address")
-	}
-	return conn{}, errors.Join(failures...)
-}
-
-func (k keys) connect(ctx context.Context, address string) (conn, error) {
-	tcp, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		if op, ok := errors.AsType[*net.OpError](err); ok {
-			err = op.Err // without the address, which the caller gives
-		}
-		return conn{}, err
-	}
-	deadline, _ := ctx.Deadline()
-	_ = tcp.SetDeadline(deadline)
-	unwatch := context.AfterFunc(ctx, func() { tcp.Close() })
-	secured, err := k.secure(tcp, true)
-	if err == nil {
-		err = prove(secured, k.secret)
-	}
-	if !unwatch() {
-		err = errors.New("no answer in time")
-	}
-	if err != nil {
-		tcp.Close()
-		return conn{}, err
-	}
-	return conn{secured, tcp}, nil
+	return ips
 }

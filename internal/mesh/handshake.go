@@ -33,9 +33,24 @@ const (
 )
 
 type hello struct {
-	Build    string
-	From, To int    // to PE 0, From is only a wish
-	Member   member // for PE 0
+	From, To int // to PE 0, From is only a wish
+
+	// For PE 0.
+	Program program
+	Member  member
+}
+
+type program struct{ Build, Arguments string }
+
+// mismatch says why a PE on host that runs other cannot join, if it cannot.
+func (p program) mismatch(other program, host string) string {
+	switch {
+	case other.Build != p.Build:
+		return fmt.Sprintf("the PE on %s runs build %s, and the job runs build %s: every PE must run the same binary", host, other.Build, p.Build)
+	case other.Arguments != p.Arguments:
+		return fmt.Sprintf("the PE on %s has the arguments %s, and the job has %s: every PE must have the same", host, other.Arguments, p.Arguments)
+	}
+	return ""
 }
 
 type verdict struct {
@@ -52,10 +67,10 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-var (
-	errSecret   = errors.New("the other side does not know this job's secret")
-	errStranger = errors.New("the other side is not a PE")
-)
+// ErrSecret reports a PE of another job, or a wrong secret.
+var ErrSecret = errors.New("the other side has a different secret")
+
+var errStranger = errors.New("the other side is not a PE")
 
 func proof(secret []byte, role string, nonces []byte) []byte {
 	mac := hmac.New(sha256.New, secret)
@@ -64,13 +79,13 @@ func proof(secret []byte, role string, nonces []byte) []byte {
 	return mac.Sum(nil)
 }
 
-func expect(conn net.Conn, want []byte, wrong error) error {
+func expect(conn net.Conn, want []byte) error {
 	got := make([]byte, len(want))
 	if _, err := io.ReadFull(conn, got); err != nil {
 		return cutShort(err)
 	}
 	if !hmac.Equal(got, want) {
-		return wrong
+		return ErrSecret
 	}
 	return nil
 }
@@ -119,10 +134,7 @@ func prove(conn net.Conn, secret []byte) error {
 	if _, err := conn.Write(proof(secret, "dial", nonces)); err != nil {
 		return err
 	}
-	if err := expect(conn, proof(secret, "listen", nonces), errSecret); err != nil {
-		return fmt.Errorf("proving the job's secret: %w", err)
-	}
-	return nil
+	return expect(conn, proof(secret, "listen", nonces))
 }
 
 // greet is the rest of the dialler's half.
@@ -147,7 +159,8 @@ func challenge(conn net.Conn, secret []byte) (hello, error) {
 	if _, err := conn.Write(nonces[nonceBytes:]); err != nil {
 		return hello{}, err
 	}
-	if err := expect(conn, proof(secret, "dial", nonces), errSecret); err != nil {
+	if err := expect(conn, proof(secret, "dial", nonces)); err != nil {
+		_, _ = conn.Write(make([]byte, sha256.Size)) // no proof, so that the dialler can tell why
 		return hello{}, err
 	}
 	if _, err := conn.Write(proof(secret, "listen", nonces)); err != nil {

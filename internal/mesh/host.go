@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -16,8 +15,9 @@ type Job struct {
 	// Open lets in PEs that nobody expects.
 	Open bool
 	// Explain, if set, is called when a PE is about to be declared lost. It ends
-	// the PE if it can, and improves on how. It may take a moment.
-	Explain func(pe int, how string) string
+	// the PE if it can, and improves on how. It may take a moment. The accuser is
+	// the PE that could not reach it.
+	Explain func(pe, accuser int, how string) string
 }
 
 // hosting is the part of a mesh that only PE 0 uses.
@@ -95,10 +95,8 @@ func (m *Mesh) introduce(members []member) {
 // enrol decides on a PE that wants to join. It needs m.mu.
 func (m *Mesh) enrol(h hello, c conn) (*link, verdict) {
 	pe, expected := h.From, m.expected[h.From]
-	switch {
-	case h.Build != m.build:
-		refusal := fmt.Sprintf("the PE on %s runs build %s, and the job runs build %s: every PE must run the same binary",
-			h.Member.Host, h.Build, m.build)
+	switch refusal := m.program.mismatch(h.Program, h.Member.Host); {
+	case refusal != "":
 		if expected {
 			m.end(Refusal(refusal))
 		}
@@ -126,9 +124,9 @@ func (m *Mesh) enrol(h hello, c conn) (*link, verdict) {
 	return l, verdict{PE: pe, Settings: m.settings}
 }
 
-func (m *Mesh) explain(pe int, how string) string {
+func (m *Mesh) explain(pe, accuser int, how string) string {
 	if m.job.Explain != nil {
-		how = m.job.Explain(pe, how)
+		how = m.job.Explain(pe, accuser, how)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

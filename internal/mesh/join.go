@@ -22,7 +22,7 @@ func Join(ctx context.Context, wish int, addresses []string, config Config) (*Me
 		c.Close()
 		return nil, Refusal(err.Error())
 	}
-	answer, err := greet(c, hello{Build: config.Build, From: wish, Member: m.own})
+	answer, err := greet(c, hello{Program: m.program, From: wish, Member: m.own})
 	if err != nil {
 		c.Close()
 		m.listener.Close()

@@ -39,7 +39,7 @@ func deriveKeys(secret []byte, encrypt bool) (keys, error) {
 		InsecureSkipVerify:     true, // in favour of VerifyConnection
 		VerifyConnection: func(state tls.ConnectionState) error {
 			if len(state.PeerCertificates) == 0 || !public.Equal(state.PeerCertificates[0].PublicKey) {
-				return errSecret
+				return ErrSecret
 			}
 			return nil
 		},

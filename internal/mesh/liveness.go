@@ -78,9 +78,9 @@ func (m *Mesh) evict(pe, accuser int, how string) {
 		if how == node.Retired {
 			m.announceLoss(pe, how)
 			dismiss(l)
-			m.explain(pe, how)
+			m.explain(pe, accuser, how)
 		} else {
-			m.announceLoss(pe, m.explain(pe, how))
+			m.announceLoss(pe, m.explain(pe, accuser, how))
 		}
 		l.conn.Close()
 	})

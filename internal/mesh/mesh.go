@@ -3,7 +3,6 @@
 package mesh
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -17,10 +16,13 @@ import (
 // Config is what a PE needs before it has met any other.
 type Config struct {
 	Secret  []byte
-	Build   string
 	Encrypt bool
-	// Bind is the host and port to listen on. The default is a free port on loopback.
+	// Build and Arguments describe the program. They must be those of PE 0.
+	Build, Arguments string
+	// Bind is where to listen: a host, an interface, a network in CIDR notation,
+	// or Everywhere. The default is loopback.
 	Bind string
+	Port int // 0 for a free one
 	// Advertise is the host, with or without a port, that other PEs dial. The
 	// default is every address that Bind covers.
 	Advertise string
@@ -38,7 +40,7 @@ type Mesh struct {
 	Node *node.Node
 
 	self     int
-	build    string
+	program  program
 	keys     keys
 	settings Settings
 	listener net.Listener
@@ -59,12 +61,12 @@ type Mesh struct {
 
 // listen returns a mesh that has no node yet. Known is as for advertised.
 func listen(config Config, k keys, known net.IP) (*Mesh, error) {
-	listener, err := net.Listen("tcp", cmp.Or(config.Bind, "127.0.0.1:0"))
+	listener, err := bind(config.Bind, config.Port)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for other PEs: %w", err)
 	}
 	m := &Mesh{
-		build:    config.Build,
+		program:  program{config.Build, config.Arguments},
 		keys:     k,
 		listener: listener,
 		faults:   faults{cut: map[int]bool{}},
@@ -126,7 +128,7 @@ func (m *Mesh) dial(l *link, addresses []string) error {
 		return err
 	}
 	return m.adopt(c.tcp, true, func() (*link, error) {
-		answer, err := greet(c, hello{Build: m.build, From: m.self, To: l.peer})
+		answer, err := greet(c, hello{From: m.self, To: l.peer})
 		if err != nil {
 			return nil, fmt.Errorf("at %s: %w", c.RemoteAddr(), err)
 		}

@@ -42,16 +42,6 @@ func (n *Node) Live() []int {
 	return n.members.live
 }
 
-// Working returns the live PEs that take work by default: all of them, unless
-// PE 0 only coordinates and is not alone. The slice is read-only.
-func (n *Node) Working() []int {
-	live := n.Live()
-	if n.Coordinator && len(live) > 1 && live[0] == 0 {
-		return live[1:]
-	}
-	return live
-}
-
 // Lost returns how pe was lost, or nil if it was not.
 func (n *Node) Lost(pe int) error {
 	n.mu.Lock()

@@ -77,7 +77,7 @@ func Run(t *testing.T, body func(ctx context.Context, t *testing.T), options ...
 	t.Helper()
 	defer node.Generation.Add(1) // as the runtimes do, which a worker skips
 	s := settings{transports: []Transport{Embedded, Sockets, Processes}, pes: []int{3}, windows: []int{0}}
-	s.config.LostAfter = launch.DefaultLostAfter
+	s.config.LostAfter, s.config.JoinWithin = launch.DefaultLostAfter, launch.DefaultJoinWithin
 	for _, option := range options {
 		option(&s)
 	}

@@ -113,7 +113,7 @@ func TestRetire(t *testing.T) {
 			t.Errorf("a process that retired its own PE gave %v", err)
 		}
 		// Numbers are not reused, and a newcomer knows who has gone.
-		expect(ctx, t, rtstest.Add(ctx, t), view, none{}, []int{0, 3})
+		expect(ctx, t, rtstest.Add(ctx, t), view, none{}, []int{0, 1, 3})
 		if _, err := on(ctx, 3, hop, []int{2}); !errors.Is(err, eden.ErrRetired) {
 			t.Errorf("a newcomer's call to a retired PE gave %v", err)
 		}

@@ -2,9 +2,10 @@
 //
 // Usage:
 //
-//	goeden run [-n N] PROGRAM [ARGS...]
+//	goeden run [-n N] [--hosts FILE] PROGRAM [ARGS...]
+//	goeden kube --image IMAGE -n N -- [ARGS...]
 //
-// It runs PROGRAM on N PEs, each an OS process. "goeden help run" has the details.
+// "goeden help" lists the commands, and "goeden help COMMAND" has the details.
 package main
 
 import (
@@ -23,7 +24,7 @@ type command struct {
 	run func(args []string) (status int, err error)
 }
 
-var commands = []command{runCommand}
+var commands = []command{runCommand, kubeCommand, versionCommand}
 
 // A usageError is a mistake in the command line.
 type usageError struct{ error }
@@ -49,6 +50,9 @@ func dispatch(args []string) (status int) {
 			return 0
 		}
 		args = []string{args[1], "--help"}
+	}
+	if args[0] == "--version" || args[0] == "-version" {
+		args[0] = versionCommand.name
 	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
@@ -78,16 +82,7 @@ func dispatch(args []string) (status int) {
 func overview(w io.Writer) {
 	fmt.Fprint(w, "Usage: goeden COMMAND [ARGS...]\n\nCommands:\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-6s %s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\nSee \"goeden help COMMAND\" for more.\n")
-}
-
-// parse leaves the reporting of a mistake, and of a request for help, to dispatch.
-func parse(flags *flag.FlagSet, args []string) error {
-	flags.SetOutput(io.Discard)
-	if err := flags.Parse(args); err != nil {
-		return usageError{err}
-	}
-	return nil
 }

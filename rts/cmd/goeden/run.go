@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"runtime"
 	"strconv"
@@ -15,12 +15,17 @@ var runCommand = command{
 	name:    "run",
 	summary: "run a program on several PEs, each an OS process",
 	run:     run,
-	help: `Usage: goeden run [-n N] PROGRAM [ARGS...]
+	help: `Usage: goeden run [-n N] [--hosts FILE [--ssh COMMAND]] PROGRAM [ARGS...]
 
 Runs PROGRAM on N PEs, each an OS process on this machine. For a binary, that is
 the same as: EDEN_PES=N PROGRAM ARGS...
 
-  -n N   the number of PEs, from 1 to 1024 (default: the usable cores)
+  -n N            the number of PEs, from 1 to 1024 (default: the usable cores,
+                  or with --hosts the sum of the slots)
+  --hosts FILE    run the N PEs over ssh instead, on the hosts in FILE: one
+                  "[user@]host [slots=N]" a line. PE 0 runs here, in addition
+                  to them, and only coordinates.
+  --ssh COMMAND   the shell command to use for ssh, such as "ssh -p 2222"
 
 PROGRAM is a binary, given as a path or as a name on PATH. Or it is a Go package
 or .go file, which is built in a temporary folder that is removed afterwards.
@@ -29,8 +34,10 @@ Everything after PROGRAM is passed to it untouched. Standard input and signals
 go to PE 0, and the exit status is the program's.
 
 Environment:
-  EDEN_LOST_AFTER   how long a PE may be silent before it is lost (default 8s)
-  EDEN_WINDOW       the most elements that a stream runs ahead of its reader
+  EDEN_LOST_AFTER    how long a PE may be silent before it is lost (default 8s)
+  EDEN_JOIN_WITHIN   how long the PEs have to start and join (default 1m)
+  EDEN_MEMORY        how much data a skeleton keeps on a PE, such as 64MiB
+  docs/running.md lists them all.
 
 Example:
   goeden run -n 2 ./examples/wordcount --top 10 book.txt
@@ -39,24 +46,20 @@ Example:
 
 func run(args []string) (status int, err error) {
 	flags := flag.NewFlagSet("run", flag.ContinueOnError)
-	pes := min(runtime.GOMAXPROCS(0), launch.MaxPEs)
-	flags.Func("n", "", func(text string) (err error) {
-		if pes, err = strconv.Atoi(text); err != nil || pes < 1 || pes > launch.MaxPEs {
-			return fmt.Errorf("it must be a number from 1 to %d", launch.MaxPEs)
-		}
-		return nil
-	})
+	pes := countFlag(flags, launch.MaxPEs)
+	variableFlag(flags, "hosts", "EDEN_HOSTS")
+	variableFlag(flags, "ssh", "EDEN_SSH")
 	if err := parse(flags, args); err != nil {
 		return 0, err
 	}
 	if flags.Arg(0) == "" {
 		return 0, usageError{errors.New("name the program to run: a binary, a Go package or a .go file")}
 	}
-	p, err := locate(flags.Arg(0))
-	if err != nil {
+	if err := setPEs(flags, *pes); err != nil {
 		return 0, err
 	}
-	if err := os.Setenv("EDEN_PES", strconv.Itoa(pes)); err != nil {
+	p, err := locate(flags.Arg(0))
+	if err != nil {
 		return 0, err
 	}
 	if !p.source {
@@ -73,4 +76,21 @@ func run(args []string) (status int, err error) {
 		return 0, err
 	}
 	return s.run(attached(binary, flags.Args()[1:]...))
+}
+
+// setPEs tells the program the number of PEs, unless a host file is to decide it.
+func setPEs(flags *flag.FlagSet, pes int) (err error) {
+	remote := os.Getenv("EDEN_HOSTS") != ""
+	flags.Visit(func(given *flag.Flag) {
+		if given.Name == "ssh" && !remote {
+			err = usageError{errors.New("--ssh needs --hosts")}
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case remote && pes == 0:
+		return os.Unsetenv("EDEN_PES")
+	}
+	return os.Setenv("EDEN_PES", strconv.Itoa(cmp.Or(pes, min(runtime.GOMAXPROCS(0), launch.MaxPEs))))
 }

@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+)
+
+// kubernetes reads the pods of the Indexed Job that "goeden kube" describes.
+var kubernetes = engine{name: "Kubernetes", rank: "JOB_COMPLETION_INDEX", size: "EDEN_SIZE"}
+
+// StatusJobFailed is the exit status at which Kubernetes is told to fail the Job.
+const StatusJobFailed = 78
+
+// A Job has one restart policy for all its pods, yet workers are to be restarted
+// and PE 0 is not. So the pod that replaces PE 0 fails the Job. It does so ahead
+// of main, which may be where its predecessor failed.
+func init() {
+	if failures := os.Getenv("EDEN_POD_FAILURES"); os.Getenv(kubernetes.rank) == "0" && failures != "" && failures != "0" {
+		fmt.Fprintln(os.Stderr, "goeden: PE 0 has failed, and so does the Job: see the log of the first pod with index 0")
+		os.Exit(StatusJobFailed)
+	}
+}

@@ -1,0 +1,147 @@
+package launch
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// A session is the one ssh connection to a host, opened when the host gets its
+// first PE. It installs this program there, and runs it as the host's steward.
+type session struct {
+	config  Config
+	client  *exec.Cmd
+	stderr  *lineWriter // the client's, kept to explain a failure
+	begin   sync.Once
+	ready   chan struct{} // closed once the tether is set
+	gone    chan struct{} // closed once the client has exited
+	closing chan struct{}
+	tether  *tether
+
+	mu       sync.Mutex
+	children map[int]*child
+	failure  error // why the session is over
+}
+
+func newSession(config Config, client, host string) *session {
+	s := &session{
+		config: config,
+		client: exec.Command("sh", "-c", "exec "+client+` "$@"`, "ssh", host),
+		stderr: &lineWriter{to: io.Discard, lock: new(sync.Mutex)},
+		ready:  make(chan struct{}), gone: make(chan struct{}), closing: make(chan struct{}),
+		children: map[int]*child{},
+	}
+	s.client.Stderr, s.client.WaitDelay = s.stderr, exitGrace/3
+	return s
+}
+
+func (s *session) spawn(ctx context.Context, t ticket, c *child) error {
+	s.begin.Do(func() { go s.run() })
+	select {
+	case <-s.ready:
+	case <-s.gone:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	s.mu.Lock()
+	failure := s.failure
+	if failure == nil {
+		s.children[t.PE] = c
+	}
+	s.mu.Unlock()
+	if failure != nil {
+		return failure
+	}
+	c.kill = func() { s.tether.send(note{PE: t.PE, Kill: true}) }
+	s.tether.send(note{PE: t.PE, Start: &order{s.config.command(), t}})
+	return nil
+}
+
+func (s *session) run() {
+	defer close(s.gone)
+	failure := s.converse()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failure = failure
+	for _, c := range s.children {
+		c.end(ending{Text: failure.Error(), Status: -1})
+	}
+}
+
+// converse runs the client, and returns why it has ended.
+func (s *session) converse() error {
+	size, err := executableSize()
+	if err != nil {
+		return err
+	}
+	s.client.Args = append(s.client.Args, installScript(size))
+	in, err := s.client.StdinPipe()
+	if err != nil {
+		return err
+	}
+	out, err := s.client.StdoutPipe()
+	if err == nil {
+		err = s.client.Start()
+	}
+	if err != nil {
+		return err
+	}
+
+	outcome := make(chan error, 2)
+	late := time.AfterFunc(s.config.JoinWithin, func() {
+		outcome <- fmt.Errorf("the program was not copied and started within %v (EDEN_JOIN_WITHIN)", s.config.JoinWithin)
+	})
+	defer late.Stop()
+	go func() {
+		notes, err := install(in, out)
+		if !late.Stop() {
+			return
+		}
+		if err == nil {
+			s.tether = &tether{r: notes, w: in}
+			s.tether.send(note{Patience: s.config.LostAfter})
+			close(s.ready)
+			err = s.tether.listen(s.config.LostAfter, s.handle)
+		}
+		outcome <- err
+	}()
+	select {
+	case err = <-outcome:
+	case <-s.closing:
+	}
+
+	in.Close() // the steward ends its children, and the script removes the program
+	impatient := time.AfterFunc(exitGrace, func() { _ = s.client.Process.Kill() })
+	defer impatient.Stop()
+	_ = s.client.Wait() // the outcome is in ProcessState
+	s.stderr.finish()
+	if err == nil || isHangUp(err) {
+		err = fmt.Errorf("ssh ended with %v", s.client.ProcessState)
+	}
+	return fmt.Errorf("%w%s", err, s.stderr.lastLines())
+}
+
+func (s *session) handle(n note) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.children[n.PE]
+	if c == nil || s.failure != nil {
+		return
+	}
+	_, _ = c.stdout.Write(n.Stdout)
+	_, _ = c.stderr.Write(n.Stderr)
+	if n.Ended != nil {
+		delete(s.children, n.PE)
+		c.slot.free()
+		c.end(*n.Ended)
+	}
+}
+
+func (s *session) close() {
+	s.begin.Do(func() { close(s.gone) })
+	close(s.closing)
+	<-s.gone
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+	"unicode/utf8"
+
+	"github.com/goeden/goeden/internal/engine"
+)
+
+var kubeCommand = command{
+	name:    "kube",
+	summary: "print the Kubernetes manifests that run a program",
+	run:     kube,
+	help: `Usage: goeden kube --image IMAGE -n N [--name NAME] [--cpu CORES] [--memory SIZE] -- [ARGS...]
+
+Prints a Secret, a headless Service and an Indexed Job for "kubectl apply". The Job
+runs N pods, each a PE. The entrypoint of IMAGE must be the program, and gets ARGS.
+
+  --image IMAGE   the container image
+  -n N            the number of PEs, from 1 to 16384
+  --name NAME     the name of the three objects (default: from the image)
+  --cpu CORES     what each pod requests, such as 1 or 500m
+  --memory SIZE   what each pod requests and is limited to, such as 2Gi
+
+A worker's pod that fails is replaced, and joins as a new PE. The Job succeeds or
+fails as PE 0 does. The output holds a fresh secret, so keep it private.
+
+Example:
+  goeden kube --image example.com/sumeuler:1 -n 8 -- 15000 | kubectl apply -f -
+`,
+}
+
+//go:embed kube.yaml
+var manifests string
+
+type kubeJob struct {
+	Name, Image, CPU, Memory, Secret string
+	PEs, StatusJobFailed             int
+	Args                             []string
+}
+
+func kube(args []string) (status int, err error) {
+	job := kubeJob{Secret: rand.Text(), StatusJobFailed: engine.StatusJobFailed}
+	flags := flag.NewFlagSet("kube", flag.ContinueOnError)
+	pes := countFlag(flags, engine.MaxSize)
+	flags.StringVar(&job.Image, "image", "", "")
+	flags.StringVar(&job.Name, "name", "", "")
+	flags.StringVar(&job.CPU, "cpu", "", "")
+	flags.StringVar(&job.Memory, "memory", "", "")
+	if err := parse(flags, args); err != nil {
+		return 0, err
+	}
+	job.PEs, job.Args, job.Name = *pes, flags.Args(), cmp.Or(job.Name, nameOf(job.Image))
+	if err := job.check(); err != nil {
+		return 0, usageError{err}
+	}
+	return 0, template.Must(template.New("").Funcs(template.FuncMap{
+		"quote": strconv.QuoteToASCII, // YAML has all of Go's escapes
+		// Kubernetes would expand $(NAME) in an argument.
+		"literal": func(arg string) string { return strings.ReplaceAll(arg, "$", "$$") },
+	}).Parse(manifests)).Execute(os.Stdout, job)
+}
+
+// maxName leaves room for the index in a pod's host name.
+const maxName = 52
+
+var (
+	validName     = regexp.MustCompile(`^[a-z]([a-z0-9-]*[a-z0-9])?$`)
+	validImage    = regexp.MustCompile(`^\w[\w.:/@\[\]+-]*$`)
+	validQuantity = regexp.MustCompile(`^(\d+(\.\d+)?(m|k|[MGT]|[KMGT]i)?)?$`)
+)
+
+func (j kubeJob) check() error {
+	switch {
+	case j.Image == "" || j.PEs == 0:
+		return errors.New("--image and -n are both needed")
+	case !validImage.MatchString(j.Image):
+		return fmt.Errorf("%q is not the name of an image", j.Image)
+	case !validName.MatchString(j.Name) || len(j.Name) > maxName:
+		return fmt.Errorf("the name is %q: --name takes up to %d of a-z, 0-9 and -, from a letter to a letter or digit", j.Name, maxName)
+	case !validQuantity.MatchString(j.CPU):
+		return fmt.Errorf("--cpu is %q: give a quantity such as 1 or 500m", j.CPU)
+	case !validQuantity.MatchString(j.Memory) || strings.HasSuffix(j.Memory, "m"):
+		return fmt.Errorf("--memory is %q: give a quantity such as 512Mi or 2Gi", j.Memory)
+	case slices.ContainsFunc(j.Args, func(arg string) bool { return !utf8.ValidString(arg) }):
+		return errors.New("an argument is not UTF-8, which a manifest cannot hold")
+	}
+	return nil
+}
+
+// nameOf returns the last part of an image's name, without its tag or digest.
+func nameOf(image string) string {
+	name := regexp.MustCompile(`[:@].*`).ReplaceAllString(path.Base(image), "")
+	name = regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(name), "-")
+	name = strings.TrimLeft(name, "-0123456789")
+	return cmp.Or(strings.TrimRight(name[:min(len(name), maxName)], "-"), "goeden")
+}

@@ -1,0 +1,77 @@
+package rts
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/goeden/goeden/internal/launch"
+)
+
+// Config chooses a runtime. A field left at zero is taken from the environment.
+type Config struct {
+	// PEs is the number of PEs on this machine, at most 1,024. If it is zero, the
+	// environment decides where the PEs run too: see the package's documentation.
+	PEs int
+	// Processes makes each PE an OS process.
+	Processes bool
+	// Window caps how many elements a stream runs ahead of its reader. The
+	// default is EDEN_WINDOW, or else a window that adapts. One finds deadlocks.
+	Window int
+	// LostAfter is how long a PE may be silent before it is declared lost. The
+	// default is EDEN_LOST_AFTER, or else 8 seconds.
+	LostAfter time.Duration
+	// Memory is how many bytes of data a skeleton should keep on one PE, at least
+	// 1 MiB. The default is EDEN_MEMORY, or else an equal share of half the memory
+	// of the machine or its cgroup.
+	Memory int
+}
+
+func (c *Config) complete() (err error) {
+	if c.Window == 0 {
+		if c.Window, err = setting("EDEN_WINDOW", "a positive number", strconv.Atoi); err != nil {
+			return err
+		}
+	}
+	if c.LostAfter == 0 {
+		if c.LostAfter, err = setting("EDEN_LOST_AFTER", "a duration such as 30s", time.ParseDuration); err != nil {
+			return err
+		}
+	}
+	if c.Memory == 0 {
+		if c.Memory, err = setting("EDEN_MEMORY", "a size such as 64MiB", parseSize); err != nil {
+			return err
+		}
+	}
+	c.LostAfter = cmp.Or(c.LostAfter, launch.DefaultLostAfter)
+	switch {
+	case c.Window < 0:
+		return fmt.Errorf("the window is %d elements: it cannot be negative", c.Window)
+	case c.Memory != 0 && c.Memory < launch.MinMemory:
+		return fmt.Errorf("the memory for each PE is %d bytes: the least is 1MiB", c.Memory)
+	case c.LostAfter < launch.MinLostAfter:
+		return fmt.Errorf("PEs would be lost after %v of silence: the least is 100ms", c.LostAfter)
+	}
+	return nil
+}
+
+func parseSize(text string) (int, error) {
+	bytes, err := humanize.ParseBytes(text)
+	return int(min(bytes, math.MaxInt)), err
+}
+
+func setting[T int | time.Duration](name, wanted string, parse func(string) (T, error)) (T, error) {
+	text := os.Getenv(name)
+	if text == "" {
+		return 0, nil
+	}
+	value, err := parse(text)
+	if err != nil || value <= 0 {
+		return 0, fmt.Errorf("%s is %q: it must be %s", name, text, wanted)
+	}
+	return value, nil
+}
