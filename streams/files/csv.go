@@ -80,6 +80,8 @@ func describe(fields []string) string {
 // begin reads what comes before a file's records. For CSV it returns the first
 // record, which is the header or else shows how many fields there are.
 func (f *format) begin(s *scanner) (columns []string, _ error) {
+	s.refuseCR = true // or the whole file would pass for a header or a title
+	defer func() { s.refuseCR = false }()
 	if err := s.skipLines(f.skip); err != nil || !f.isCSV() {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (s *settings) carry(ctx context.Context, in input, add func(piece) error) e
 	defer source.Close()
 	in.local = true
 	return decode(in.name, source, func(text io.Reader) error {
-		scan := newScanner(cancellable{ctx, text}, &s.format, true)
+		scan := newScanner(cancellable{ctx, text}, &s.format)
 		columns, err := s.begin(scan)
 		if err != nil {
 			return err
@@ -98,7 +98,7 @@ func (s *settings) carry(ctx context.Context, in input, add func(piece) error) e
 
 // ranges cuts a plain file. Only quotes make it necessary to read all of it here.
 func (s *settings) ranges(ctx context.Context, in input, file *os.File, start int64, add func(piece) error) error {
-	scan := newScanner(cancellable{ctx, io.NewSectionReader(file, start, in.size-start)}, &s.format, true)
+	scan := newScanner(cancellable{ctx, io.NewSectionReader(file, start, in.size-start)}, &s.format)
 	columns, err := s.begin(scan)
 	if err != nil {
 		return err

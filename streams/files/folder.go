@@ -2,13 +2,11 @@ package files
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/goeden/goeden/streams"
@@ -91,19 +89,35 @@ type Part struct {
 	records, bytes int64
 }
 
-// Commit reads parts to their end, and then makes the folder appear with just
-// those files. Of several attempts at one partition it takes the first.
-//
-// It refuses an existing folder before it reads anything. Whether it succeeds or
-// fails it removes the work folder, with whatever dead writers left there.
-func (f Folder) Commit(ctx context.Context, parts streams.Stream[Part]) error {
-	defer parts.Close()
+// Check fails if the folder is taken, or cannot be made. Call it before a long
+// job, so as not to learn that at the end.
+func (f Folder) Check() error {
 	if err := f.validate(); err != nil {
 		return err
 	}
-	defer f.sweep()
-	if _, err := f.occupied(); err != nil {
+	_, err := f.occupied()
+	if err == nil {
+		err = f.inWork(func() error { return nil })
+		f.tidy()
+	}
+	if err != nil {
 		return located(f.path, 0, err)
+	}
+	return nil
+}
+
+// Commit reads parts to their end, and then makes the folder appear with just
+// those files. Of several attempts at one partition it takes the first.
+//
+// It calls [Folder.Check] before it reads anything. Whether it succeeds or
+// fails it removes the work folder, with whatever dead writers left there.
+func (f Folder) Commit(ctx context.Context, parts streams.Stream[Part]) error {
+	if f.validate() == nil {
+		defer f.sweep()
+	}
+	defer parts.Close()
+	if err := f.Check(); err != nil {
+		return err
 	}
 	chosen := map[string]Part{}
 	err := streams.ForEach(ctx, parts, func(p Part) error {
@@ -143,70 +157,6 @@ func (f Folder) occupied() (bool, error) {
 	return true, err
 }
 
-// publish gathers the parts in a new folder, and gives that the final name.
-func (f Folder) publish(parts map[string]Part) error {
-	staged := filepath.Join(f.work(), rand.Text())
-	if err := f.inWork(func() error { return os.Mkdir(staged, 0o777) }); err != nil {
-		return err
-	}
-	for name, p := range parts {
-		err := os.Rename(filepath.Join(f.work(), filepath.Base(p.path)), filepath.Join(staged, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("host %s wrote %s as %s, which is not in %s here: all PEs must share the folder, and no other job may write it", p.host, name, p.path, f.work())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := syncFolder(staged); err != nil {
-		return err
-	}
-	// Out of the work folder first: another job's sweep could empty it there.
-	ready := strings.TrimSuffix(f.work(), workSuffix) + "." + filepath.Base(staged) + workSuffix
-	if err := os.Rename(staged, ready); err != nil {
-		return err
-	}
-	defer os.RemoveAll(ready)
-	if err := verify(ready, parts); err != nil {
-		return err
-	}
-	return f.replaceWith(ready)
-}
-
-func verify(folder string, parts map[string]Part) error {
-	for name, p := range parts {
-		info, err := os.Stat(filepath.Join(folder, name))
-		if err != nil {
-			return err
-		}
-		if info.Size() != p.bytes {
-			return fmt.Errorf("host %s wrote %d bytes of %s, but it has %d here", p.host, p.bytes, name, info.Size())
-		}
-	}
-	return nil
-}
-
-func (f Folder) replaceWith(ready string) error {
-	occupied, err := f.occupied()
-	if err != nil {
-		return err
-	}
-	old := strings.TrimSuffix(ready, workSuffix) + ".old" + workSuffix
-	if occupied {
-		if err := os.Rename(f.path, old); err != nil {
-			return err
-		}
-	}
-	if err := os.Rename(ready, f.path); err != nil {
-		if occupied {
-			err = errors.Join(err, os.Rename(old, f.path))
-		}
-		return err
-	}
-	defer os.RemoveAll(old)
-	return syncFolder(filepath.Dir(f.path))
-}
-
 // inWork makes the work folder and calls create, again if a writer that was
 // tidying up removed the folder in between.
 func (f Folder) inWork(create func() error) (err error) {
@@ -221,17 +171,8 @@ func (f Folder) inWork(create func() error) (err error) {
 	return err
 }
 
+// tidy removes the work folder if it is empty.
+func (f Folder) tidy() { _ = os.Remove(f.work()) }
+
 // sweep is not checked: a leftover is hidden, and the next commit removes it.
 func (f Folder) sweep() { _ = os.RemoveAll(f.work()) }
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return syncFile(folder)
-}

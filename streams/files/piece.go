@@ -29,7 +29,7 @@ func (p *piece) bytes() int64 { return p.to - p.from }
 // the start of the piece. It learns the columns of a whole file on the way.
 func (p *piece) read(ctx context.Context, f *format, use func(block string, line int) error) error {
 	scan := func(text io.Reader) (err error) {
-		s := newScanner(cancellable{ctx, text}, f, p.line == 1 && !p.local)
+		s := newScanner(cancellable{ctx, text}, f)
 		if p.whole {
 			if p.columns, err = f.begin(s); err != nil {
 				return err

@@ -23,19 +23,19 @@ var (
 // A CSV record ends at a line feed that has an even number of quotes before it.
 // That is exact up to the first malformed record, which the parser then refuses.
 type scanner struct {
-	source  io.Reader
-	limit   int  // of a record
-	quotes  bool // whether they count
-	atStart bool // of the file
-	ended   bool
+	source   io.Reader
+	limit    int  // of a record
+	quotes   bool // whether they count
+	refuseCR bool // as the only line end of the next record
+	ended    bool
 
 	buffer, unread []byte
 	lines          int   // before unread
 	offset         int64 // of unread
 }
 
-func newScanner(source io.Reader, f *format, atStart bool) *scanner {
-	return &scanner{source: source, limit: f.maxRecord, quotes: f.quotes(), atStart: atStart}
+func newScanner(source io.Reader, f *format) *scanner {
+	return &scanner{source: source, limit: f.maxRecord, quotes: f.quotes()}
 }
 
 // peek returns the fewest records that make size bytes, or nothing at the end.
@@ -58,7 +58,7 @@ func (s *scanner) peek(size int) ([]byte, error) {
 func (s *scanner) drop(block []byte) {
 	s.lines += bytes.Count(block, lf)
 	s.offset += int64(len(block))
-	s.unread, s.atStart = s.unread[len(block):], false
+	s.unread = s.unread[len(block):]
 }
 
 // blocks passes all the rest to use, while lines and offset say where each begins.
@@ -123,7 +123,7 @@ func (s *scanner) recordEnd(start int) (int, error) {
 	}
 	record := bytes.TrimSuffix(bytes.TrimSuffix(s.unread[start:end], lf), cr)
 	switch {
-	case s.atStart && start == 0 && !whole && s.holdsCR(record):
+	case s.refuseCR && !whole && s.holdsCR(record):
 		return 0, errOnlyCR
 	case len(record) <= s.limit:
 		return end, nil

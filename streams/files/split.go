@@ -15,7 +15,8 @@ type Split[T any] struct {
 	pieces []piece
 }
 
-// Lines returns the splits of text files. A record is a line without its end.
+// Lines returns the splits of text files. A record is a line without its end,
+// which is LF or CRLF. Any other CR is data.
 //
 // Lines share the memory of the 64 KiB around them. Use [strings.Clone] to keep
 // a few out of many.

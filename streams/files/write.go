@@ -153,7 +153,7 @@ func write[T any](f Folder, partition int, extension string, in streams.Stream[T
 			return nil
 		}
 		_ = os.Remove(p.path)
-		_ = os.Remove(f.work()) // if it is empty: the job may be over, with nobody left to sweep
+		f.tidy() // the job may be over, with nobody left to sweep
 		return err
 	})
 }

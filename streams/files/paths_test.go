@@ -1,0 +1,78 @@
+package files_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/streams/files"
+)
+
+func TestPaths(t *testing.T) {
+	t.Chdir(tree(t, map[string]string{
+		"logs/a.log":        "a",
+		"logs/b.txt":        "b",
+		"logs/.hidden":      "hidden",
+		"logs/old/c.log":    "c",
+		"logs/old/d.log.gz": gzipped("d"),
+		"logs/old/empty":    "",
+		"odd/[x].log":       "brackets",
+		"odd/x.log":         "x",
+
+		"logs/.out.goeden-partial/part-00000.txt.X": "unfinished output",
+	}))
+	for paths, want := range map[string]string{
+		"logs/b.txt logs/a.log":   "b a",
+		"logs/a.log logs/a.log":   "a a",
+		"logs":                    "hidden a b c d",
+		"logs/old/":               "c d",
+		"logs/old/../a.log":       "a",
+		"logs/*.log":              "a",
+		"logs/*":                  "a b c d",
+		"logs/**/*.{log,gz}":      "a c d",
+		"logs/old/**":             "c d",
+		"odd/[x].log":             "brackets",
+		"odd/[xy].log":            "x",
+		"logs/a.log - logs/b.txt": "a piped b",
+	} {
+		t.Run(paths, func(t *testing.T) {
+			piped(t, "piped")
+			same(t, strings.Fields(want), read(t, files.Lines(strings.Fields(paths))))
+		})
+	}
+}
+
+func sizes[T any](t *testing.T, splits streams.Stream[files.Split[T]]) (all []int) {
+	t.Helper()
+	for _, split := range listed(t, splits) {
+		all = append(all, split.Size())
+	}
+	return all
+}
+
+func TestLargeFilesAreCutAndSmallOnesGrouped(t *testing.T) {
+	const line = "123456789\n"
+	small := map[string]string{}
+	for i := range 25 {
+		small[fmt.Sprint(i)] = line
+	}
+	large, size, want := strings.Repeat(line, 25), files.SplitSize(95), []int{100, 100, 50}
+	same(t, want, sizes(t, files.Lines([]string{tree(t, small)}, size)))
+	same(t, want, sizes(t, files.Lines(file(t, "in", large), size)))
+	same(t, want, sizes(t, files.CSV(file(t, "in", large), size)))
+	same(t, want, sizes(t, files.Lines(piped(t, large), size)))
+	same(t, want, sizes(t, files.Lines(file(t, "in", gzipped(large)), size, files.Inline())))
+}
+
+func TestAReaderMayStopEarly(t *testing.T) {
+	w := stdin(t) // which never ends
+	_, err := w.WriteString(strings.Repeat("line\n", 200))
+	must(t, err)
+	for _, paths := range [][]string{{"-"}, file(t, "in", "line\nline\nline\nline\n")} {
+		lines := streams.FlatMap(files.Lines(paths, files.SplitSize(10)), files.Split[string].Records)
+		got, err := streams.Collect(t.Context(), streams.Take(lines, 3))
+		must(t, err)
+		same(t, []string{"line", "line", "line"}, got)
+	}
+}
