@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/goeden/goeden/streams/files"
 )
 
 var variants = []string{"transpose", "lammel"}
@@ -18,6 +20,7 @@ type flags struct {
 	variant, out string
 	top, memory  int
 	paths        []string
+	reading      []files.Option
 }
 
 func parseFlags() (f flags) {
@@ -28,15 +31,13 @@ func parseFlags() (f flags) {
 	flag.StringVar(&f.variant, "variant", variants[0], "how to run the job")
 	flag.IntVar(&f.top, "top", 20, "print the `N` most frequent words, or all if N is 0")
 	flag.StringVar(&f.out, "out", "", "write all the words to the new folder `DIR`, one file for each partition")
-	flag.Func("memory", "keep at most `SIZE` of data on each PE, such as 64MiB", func(size string) error {
-		bytes, err := humanize.ParseBytes(size)
-		if err != nil || bytes < 64<<10 {
-			return errors.New("give a size such as 64MiB, and at least 64KiB")
-		}
-		f.memory = int(min(bytes, math.MaxInt))
-		return nil
-	})
+	sizeFlag("memory", "keep at most `SIZE` of data on each PE, such as 64MiB", func(bytes int) { f.memory = bytes })
+	sizeFlag("max-line", "refuse a line longer than `SIZE` (default 64MiB)", func(bytes int) { f.reading = append(f.reading, files.MaxRecord(bytes)) })
+	inline := flag.Bool("inline", false, "read on PE 0 and send the text, for files that grow or that workers cannot see")
 	flag.Parse()
+	if *inline {
+		f.reading = append(f.reading, files.Inline())
+	}
 	topGiven := false
 	flag.Visit(func(given *flag.Flag) { topGiven = topGiven || given.Name == "top" })
 	switch f.paths = flag.Args(); {
@@ -54,6 +55,17 @@ func parseFlags() (f flags) {
 		f.top = 0
 	}
 	return f
+}
+
+func sizeFlag(name, usage string, set func(bytes int)) {
+	flag.Func(name, usage, func(size string) error {
+		bytes, err := humanize.ParseBytes(size)
+		if err != nil || bytes < 64<<10 {
+			return errors.New("give a size such as 64MiB, and at least 64KiB")
+		}
+		set(int(min(bytes, math.MaxInt)))
+		return nil
+	})
 }
 
 func refuse(format string, args ...any) {

@@ -3,6 +3,7 @@
 //	wordcount [--variant transpose|lammel] [--top N] [--memory SIZE] [--out DIR] FILE…
 //
 // A FILE may be compressed, a folder, a pattern, or - for standard input.
+// With --inline only PE 0 opens them, and --max-line raises the limit on a line.
 package main
 
 import (
@@ -50,7 +51,7 @@ func printing(f flags) func(context.Context) error {
 	}
 	process := variant(f, job)
 	return func(ctx context.Context) error {
-		counts, err := process.Run(ctx, files.Lines(f.paths))
+		counts, err := process.Run(ctx, files.Lines(f.paths, f.reading...))
 		if err != nil {
 			return err
 		}
@@ -70,7 +71,10 @@ func saving(f flags) func(context.Context) error {
 		return files.WriteLines(folder, partition, streams.Map(rank(f, counts), eden.Pure(format)))
 	}))
 	return func(ctx context.Context) error {
-		parts, err := process.Run(ctx, files.Lines(f.paths))
+		if err := folder.Check(); err != nil {
+			return err
+		}
+		parts, err := process.Run(ctx, files.Lines(f.paths, f.reading...))
 		if err != nil {
 			return err
 		}

@@ -3,25 +3,15 @@ package files
 import (
 	"bufio"
 	"bytes"
-	"context"
-	"crypto/rand"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/goeden/goeden/streams"
 )
-
-var isPartName = regexp.MustCompile(`^` + partPrefix + `\d{5,}\.(txt|csv|tsv|jsonl)$`).MatchString
 
 // WriteLines writes one partition of a folder as text, and yields its [Part]. It
 // adds the line ends, and refuses a line that holds a line feed.
@@ -121,72 +111,4 @@ func WriteJSONLines[T any](folder Folder, partition int, values streams.Stream[T
 func replacedBytes(line []byte) bool {
 	escape := []byte(`\ufffd`)
 	return bytes.Contains(line, escape) && bytes.Contains(bytes.ReplaceAll(line, []byte(`\\`), nil), escape)
-}
-
-// write makes one attempt at a partition. Begin returns what writes a record.
-func write[T any](f Folder, partition int, extension string, in streams.Stream[T], begin func(*bufio.Writer) (func(T) error, error)) streams.Stream[Part] {
-	return streams.Transform(in, func(_ context.Context, records iter.Seq[T], yield func(Part) bool) error {
-		if err := f.validate(); err != nil {
-			return err
-		}
-		if partition < 0 {
-			return located(f.path, 0, fmt.Errorf("there is no partition %d", partition))
-		}
-		p := Part{name: fmt.Sprintf("%s%05d.%s", partPrefix, partition, extension), host: host()}
-		p.path = filepath.Join(f.work(), p.name+"."+rand.Text())
-		err := f.create(&p, func(w *bufio.Writer) error {
-			put, err := begin(w)
-			if err != nil {
-				return err
-			}
-			for record := range records {
-				p.records++
-				if err := put(record); err != nil {
-					return fmt.Errorf("record %d: %w", p.records, err)
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			err = located(filepath.Join(f.path, p.name), 0, err)
-		} else if yield(p) { // false if the records were cut short
-			return nil
-		}
-		_ = os.Remove(p.path)
-		f.tidy() // the job may be over, with nobody left to sweep
-		return err
-	})
-}
-
-// create makes the file of p, and returns when what fill wrote is on disk.
-func (f Folder) create(p *Part, fill func(*bufio.Writer) error) error {
-	var file *os.File
-	err := f.inWork(func() (err error) {
-		file, err = os.OpenFile(p.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	w := bufio.NewWriterSize(file, blockSize)
-	if err := fill(w); err != nil {
-		return err
-	}
-	if err := w.Flush(); err != nil {
-		return err
-	}
-	if p.bytes, err = file.Seek(0, io.SeekCurrent); err != nil {
-		return err
-	}
-	return errors.Join(syncFile(file), file.Close())
-}
-
-// syncFile accepts a file system that has no such call.
-func syncFile(file *os.File) error {
-	err := file.Sync()
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		return nil
-	}
-	return err
 }

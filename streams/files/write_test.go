@@ -1,0 +1,81 @@
+package files_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"testing"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/streams/files"
+)
+
+// output names a folder "out" that is alone in its parent.
+func output(t *testing.T, options ...files.FolderOption) (_ files.Folder, parent string) {
+	t.Helper()
+	parent = t.TempDir()
+	return files.NewFolder(filepath.Join(parent, "out"), options...), parent
+}
+
+func TestFormatsOnDisk(t *testing.T) {
+	out, parent := output(t)
+	rows := func() streams.Stream[[]string] { return streams.Of([]string{`5"`, "a,b"}, []string{"", "\x80"}) }
+	must(t, out.Commit(t.Context(), streams.Concat(
+		files.WriteLines(out, 0, streams.Of("a", "", "\x80")),
+		files.WriteLines(out, 1, streams.Of[string]()),
+		files.WriteCSV(out, 2, rows(), files.Header("x", "y")),
+		files.WriteCSV(out, 3, rows(), files.Separator('\t'), files.Unquoted()),
+		files.WriteJSONLines(out, 123456, streams.Of(event{ID: 1, Text: "<\n>"}, event{Text: "\ufffd \\ufffd"})),
+	)))
+	same(t, map[string]string{
+		"out/part-00000.txt":    "a\n\n\x80\n",
+		"out/part-00001.txt":    "",
+		"out/part-00002.csv":    "x,y\n\"5\"\"\",\"a,b\"\n,\x80\n",
+		"out/part-00003.tsv":    "5\"\ta,b\n\t\x80\n",
+		"out/part-123456.jsonl": `{"ID":1,"Text":"<\n>"}` + "\n" + `{"ID":0,"Text":"` + "\ufffd" + ` \\ufffd"}` + "\n",
+	}, contents(t, parent))
+}
+
+func TestWhatIsWrittenReadsBack(t *testing.T) {
+	seeded(10, func(r *rand.Rand) {
+		rows, width := make([][]string, 40), 1+r.IntN(2)
+		for i := range rows {
+			for range width {
+				rows[i] = append(rows[i], jumble(r, 3, "a", " ", ",", `"`, "\n", "語", "\x80"))
+			}
+		}
+		events, _ := randomEvents(t, r, 20)
+		out, parent := output(t)
+		must(t, out.Commit(t.Context(), streams.Concat(
+			files.WriteCSV(out, 0, streams.Of(rows[:25]...)),
+			files.WriteCSV(out, 1, streams.Of(rows[25:]...)),
+			files.WriteJSONLines(out, 2, streams.Of(events...)),
+		)))
+		same(t, rows, fields(read(t, files.CSV([]string{parent + "/out/*.csv"}))))
+		same(t, events, read(t, files.JSONLines[event]([]string{parent + "/out/*.jsonl"})))
+	})
+}
+
+func TestAFailedWriterLeavesNothing(t *testing.T) {
+	out, parent := output(t)
+	csv := func(rows [][]string, options ...files.Option) streams.Stream[files.Part] {
+		return files.WriteCSV(out, 1, streams.Of(rows...), options...)
+	}
+	for reason, bad := range map[string]streams.Stream[files.Part]{
+		"the job failed": files.WriteLines(out, 1, streams.Concat(streams.Of("a"), streams.Fail[string](errors.New("the job failed")))),
+		"part-00001.txt " + onHost(t) + ": record 2": files.WriteLines(out, 1, streams.Of("a", "b\nc")),
+		"no partition -1":             files.WriteLines(out, -1, streams.Of("a")),
+		"written twice, with 1 and 2": files.WriteLines(out, 0, streams.Of("a", "b")),
+		"not valid UTF-8":             files.WriteJSONLines(out, 1, streams.Of("\x80")),
+		"unsupported value: NaN":      files.WriteJSONLines(out, 1, streams.Of(math.NaN())),
+		"wrong number of fields":      csv([][]string{{"1"}}, files.Header("a", "b")),
+		"the row has no fields":       csv([][]string{{}}),
+		"without quotes":              csv([][]string{{"a,b"}}, files.Unquoted()),
+		"the names to write":          csv(nil, files.Header()),
+		"apply to writing":            csv(nil, files.Inline()),
+	} {
+		says(t, out.Commit(t.Context(), streams.Concat(files.WriteLines(out, 0, streams.Of("good")), bad)), reason)
+		same(t, nil, contents(t, parent))
+	}
+}
