@@ -1,0 +1,96 @@
+package mapreduce
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/skeletons/elastic"
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+// Durable is map-reduce that survives lost PEs, as Google's does. The caller
+// spools the inputs to disk and cuts them into tasks for an [elastic.Workpool].
+// A map task's pairs stay on its worker's disk, where the reduce tasks fetch them.
+// A loss repeats only the tasks that the PE had in hand or whose pairs it kept,
+// and a task that is overdue near the end gets a backup.
+//
+// Each pair counts once, but the job's functions may be applied more than once.
+// Pairs are combined in task order, and results come by partition, once all are
+// complete. So if those functions are deterministic, faults do not change the
+// results, their order or their rounding.
+//
+// It keeps to its [Memory] as [Transposed] does, and is always [Balanced]. It
+// panics if In or Out can hold a stream, future or reply name.
+func Durable[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
+	job.mustBeDefined()
+	return durable(name, job.blocks, job.reduce, configure(options))
+}
+
+func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {
+	for _, err := range []error{trans.CheckReplayable[In](), trans.CheckReplayable[Out]()} {
+		if err != nil {
+			panic(fmt.Sprintf("mapreduce.Durable(%q): %v", name, err))
+		}
+	}
+	pool := elastic.Workpool(name+"/tasks", func(ctx context.Context, t chore) (r receipt, err error) {
+		if r.index = t.index; !t.reduces {
+			r.at, err = shelve(ctx, mapper(unframe[In](streams.Of(t.frames...), t.skip, t.count), t.partitions, t.memory))
+			return r, err
+		}
+		fetched := fetch(t.sources, t.index)
+		r.at, err = shelve(ctx, streams.Map(frames(reducer(fetched, []int{t.index}, t.memory)), eden.Pure(func(f frame) block {
+			return block{partition: t.index, pairs: f.data}
+		})))
+		r.lost, err = asLoss(err)
+		return r, err
+	}, elastic.AsFinished(), elastic.Backups(), elastic.StandIn(), elastic.Bounds(1, chosen.workers))
+
+	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
+		s := chosen.resolve(ctx)
+		return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(Out) bool) error {
+			disk := newScratch(ctx)
+			defer disk.close()
+			inputs, err := spoolAll(ctx, disk, frames(in))
+			if err != nil {
+				return err
+			}
+			results, err := supervise(ctx, pool.Process, inputs, s)
+			if err != nil {
+				return err
+			}
+			return pass(ctx, unframe[Out](results, 0, unlimited), yield)
+		}), nil
+	})
+}
+
+// A chore is a task for the workpool: it maps some inputs, or reduces a partition.
+type chore struct {
+	reduces            bool
+	index              int // among the map tasks, or the partition
+	partitions, memory int
+
+	frames             []frame // they may begin and end with other tasks' inputs
+	first, skip, count int
+
+	sources []spot // of each map task's pairs
+}
+
+// String names a task that is given up.
+func (t chore) String() string {
+	switch {
+	case t.reduces:
+		return fmt.Sprintf("reducing partition %d", t.index)
+	case t.count == 1:
+		return fmt.Sprintf("mapping input %d", t.first)
+	}
+	return fmt.Sprintf("mapping inputs %d to %d", t.first, t.first+t.count-1)
+}
+
+// A receipt says where a task's output is, or what it could not fetch.
+type receipt struct {
+	index int
+	at    spot
+	lost  *loss
+}

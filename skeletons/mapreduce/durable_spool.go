@@ -1,0 +1,119 @@
+package mapreduce
+
+import (
+	"context"
+	"iter"
+	"sort"
+
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+// A frame is consecutive inputs or results, encoded.
+type frame struct {
+	count int
+	data  []byte
+}
+
+// frames cuts by size alone, so that timing has no say in where tasks begin.
+func frames[T any](in streams.Stream[T]) streams.Stream[frame] {
+	batches := streams.Transform(in, func(_ context.Context, items iter.Seq[T], yield func([]T) bool) error {
+		size, _ := trans.Sizer[T]()
+		var batch []T
+		bytes := 0
+		for item := range items {
+			batch = append(batch, item)
+			if bytes += max(1, size(&batch[len(batch)-1])); bytes >= blockBytes {
+				if !yield(batch) {
+					return nil
+				}
+				batch, bytes = make([]T, 0, len(batch)), 0
+			}
+		}
+		if len(batch) > 0 {
+			yield(batch)
+		}
+		return nil
+	})
+	return streams.Map(batches, func(_ context.Context, batch []T) (frame, error) {
+		data, err := trans.Marshal(batch)
+		return frame{len(batch), data}, err
+	})
+}
+
+// unframe returns up to count items, after skipping some in the first frame.
+func unframe[T any](in streams.Stream[frame], skip, count int) streams.Stream[T] {
+	return streams.FlatMap(in, func(f frame) streams.Stream[T] {
+		items, err := trans.Unmarshal[[]T](f.data)
+		if err != nil {
+			return streams.Fail[T](err)
+		}
+		items = items[skip:]
+		items = items[:min(count, len(items))]
+		skip, count = 0, count-len(items)
+		return streams.Of(items...)
+	})
+}
+
+// A spool is frames on disk, which can be read again.
+type spool struct {
+	disk   *scratch
+	frames []spooled
+	count  int
+}
+
+type spooled struct {
+	section
+	first int // the number of its first item
+}
+
+func spoolAll(ctx context.Context, disk *scratch, in streams.Stream[frame]) (spool, error) {
+	s := spool{disk: disk}
+	err := streams.ForEach(ctx, in, func(f frame) error {
+		from := disk.size
+		err := writeFrame(disk, f)
+		s.frames, s.count = append(s.frames, spooled{section{from, disk.size}, s.count}), s.count+f.count
+		return err
+	})
+	return s, err
+}
+
+func (s spool) read(frames []spooled) streams.Stream[frame] {
+	return streams.Map(streams.Of(frames...), func(_ context.Context, at spooled) (frame, error) {
+		return readFrame[frame](s.disk, &at.section)
+	})
+}
+
+// holding returns the index of the frame that holds an item.
+func (s spool) holding(item int) int {
+	return sort.Search(len(s.frames), func(i int) bool { return s.frames[i].first > item }) - 1
+}
+
+const maxTaskBytes = 8 << 20
+
+// cut returns the first input of each map task, and then the number of inputs.
+// Tasks start large, since each has a combiner of its own, and shrink so that the
+// workers finish together.
+func (s spool) cut(workers, memory int) []int {
+	bounds := []int{0}
+	for from := 0; from < s.count; {
+		left := s.count - from
+		to := from + min(left, max(1, s.count/(16*workers), min(s.count/(4*workers), left/(2*workers))))
+		spanned := s.frames[s.holding(from) : s.holding(to-1)+1]
+		for _, f := range spanned[1:] {
+			if f.to-spanned[0].from > int64(min(memory/4, maxTaskBytes)) {
+				to = f.first
+				break
+			}
+		}
+		bounds, from = append(bounds, to), to
+	}
+	return bounds
+}
+
+// load returns the task that maps the inputs from first up to end.
+func (s spool) load(ctx context.Context, first, end int) (chore, error) {
+	spanned := s.frames[s.holding(first) : s.holding(end-1)+1]
+	frames, err := streams.Collect(ctx, s.read(spanned))
+	return chore{frames: frames, first: first, skip: first - spanned[0].first, count: end - first}, err
+}
