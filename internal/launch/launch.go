@@ -21,6 +21,7 @@ type Config struct {
 	Memory    int // 0 for a share of each machine's
 	LostAfter time.Duration
 	Fixed     bool // processes cannot recruit
+	Trace     bool
 	// Coordinator keeps work off PE 0.
 	Coordinator bool
 	// JoinWithin is how long PEs wait for each other at the start.
@@ -43,7 +44,7 @@ const (
 )
 
 func (c Config) settings() mesh.Settings {
-	own := node.Settings{Window: c.Window, Memory: c.Memory, Coordinator: c.Coordinator}
+	own := node.Settings{Window: c.Window, Memory: c.Memory, Coordinator: c.Coordinator, Trace: c.Trace}
 	return mesh.Settings{Node: own, LostAfter: c.LostAfter}
 }
 

@@ -88,9 +88,6 @@ func (n *Node) Admit(pes ...int) {
 			n.members.announce(Change{PE: pe})
 		}
 		n.mu.Unlock()
-		if joins {
-			n.Emit(Event{Kind: PEJoined, Peer: pe})
-		}
 	}
 }
 
@@ -117,7 +114,6 @@ func (n *Node) Lose(pe int, how string) {
 		}
 	}
 	n.mu.Unlock()
-	n.Emit(Event{Kind: PELost, Peer: pe, Err: err})
 	for _, port := range ports {
 		port.deliver(Message{Last: true, Err: err})
 	}

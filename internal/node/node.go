@@ -47,6 +47,8 @@ type Settings struct {
 	Memory int
 	// Coordinator keeps work off PE 0, unless it is placed there by number.
 	Coordinator bool
+	// Trace has the PE record what happens when.
+	Trace bool
 }
 
 // A Node is a PE.
@@ -54,6 +56,7 @@ type Node struct {
 	Settings
 	// Manager is set on PE 0, before any process runs.
 	Manager Manager
+	Watch   *Watch
 
 	self     int
 	network  Network
@@ -61,6 +64,7 @@ type Node struct {
 	observer atomic.Pointer[func(Event)]
 	running  atomic.Int64
 	idle     chan struct{} // raised when running falls to zero
+	closing  sync.Once
 
 	mu      sync.Mutex
 	ports   map[portKey]*Port
@@ -81,6 +85,7 @@ func New(self int, settings Settings, network Network) *Node {
 		sent:     map[int]int64{},
 		members:  members{lost: map[int]error{}, changed: make(chan struct{})},
 	}
+	n.Watch = newWatch(n, settings.Trace)
 	n.Admit(self)
 	if NewService != nil {
 		n.service = NewService(n)
@@ -139,8 +144,9 @@ func (n *Node) send(to int, port int64, m Message) {
 	frame := m.frame(port)
 	n.mu.Lock()
 	reachable := n.unreachable(to) == nil
-	if reachable {
-		n.sent[to] += frame.size() + m.ValueBytes
+	if bytes := frame.size() + m.ValueBytes; reachable && m.Op != opWatch {
+		n.sent[to] += bytes
+		n.Watch.sent(to, &frame, bytes)
 	}
 	n.mu.Unlock()
 	switch {
@@ -168,6 +174,7 @@ func (n *Node) Receive(from int, f Frame) {
 		n.mu.Unlock()
 		return
 	}
+	n.Watch.received(from, &f)
 	for _, id := range f.Ports {
 		m.Ports = append(m.Ports, n.addPort(portKey{from, -id}))
 	}
@@ -182,6 +189,8 @@ func (n *Node) Receive(from int, f Frame) {
 		port.deliver(m)
 	case f.Port != 0:
 		m.Drop(nil)
+	case m.Op == opWatch:
+		n.Watch.serve(m)
 	case m.Op < FirstOp:
 		n.Fork(func() { n.answer(m) })
 	case n.service != nil:
@@ -195,7 +204,9 @@ func (n *Node) Receive(from int, f Frame) {
 const closeGrace = time.Second
 
 // Close ends every port, and so every process, and gives them a moment to return.
-func (n *Node) Close() {
+func (n *Node) Close() { n.closing.Do(n.close) }
+
+func (n *Node) close() {
 	n.Halt()
 	timeout := time.After(closeGrace)
 	for n.running.Load() > 0 {

@@ -1,6 +1,9 @@
 package node
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A Port is one end of an ordered, two-way channel between two PEs. Its far end
 // comes into being when a message that carries the port arrives, so nothing may
@@ -9,6 +12,9 @@ import "sync"
 // A port's handler gets exactly one Last message, whether the far end closed
 // it, this end did, the peer was lost or the runtime closed.
 type Port struct {
+	// Owner is the process that reads or feeds this end, as its probe names it, or 0.
+	Owner atomic.Int64
+
 	node *Node
 	key  portKey
 

@@ -113,6 +113,7 @@ func (n *Node) answer(request Message) {
 				reply.Err = fmt.Errorf("%w: %w", ErrNoPE, err)
 			}
 		case request.Op == opRetire && n.Manager != nil:
+			n.Watch.retiring(int(request.A))
 			n.Manager.Retire(int(request.A))
 		default:
 			reply.Err = fmt.Errorf("PE %d cannot answer a request with op %d", n.self, request.Op)
