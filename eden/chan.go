@@ -28,7 +28,7 @@ func NewChan[T any](ctx context.Context) (Chan[T], Future[T]) {
 		return Chan[T]{}, failedFuture[T](fmt.Errorf("cannot make a reply channel: %w", err))
 	}
 	r := &reply{service: sc.service, id: sc.ids.Add(1), hops: -1}
-	f := newFuture[T](func() { r.finish(node.Message{Last: true}) })
+	f := newFuture[T](func(error) { r.finish(node.Message{Last: true}) })
 	r.deliver = func(m node.Message) { f.deliver(sc, m) }
 	sc.replies.put(r.id, r)
 	r.mu.Lock()
@@ -51,7 +51,7 @@ func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
 	sc, err := liveScope(ctx)
 	if err != nil {
 		shape.Discard([]T{value})
-		port.Close(unfilled(err))
+		ch.claim.forfeit(err)
 		return err
 	}
 	p, err := snapshot(value)

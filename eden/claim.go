@@ -5,7 +5,6 @@ import (
 	"errors"
 	"reflect"
 	"sync/atomic"
-	"time"
 
 	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/node"
@@ -29,7 +28,7 @@ type claim[T any] struct {
 func newClaim[T any](sc *scope, e entry) *claim[T] {
 	c := &claim[T]{entry: e, port: sc.node.Open(e.Home)}
 	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
-	c.unwatch = context.AfterFunc(sc.ctx, func() { c.port.Close(unfilled(context.Cause(sc.ctx))) })
+	c.unwatch = context.AfterFunc(sc.ctx, func() { c.forfeit(context.Cause(sc.ctx)) })
 	c.port.Handle(func(m node.Message) {
 		if e.Hops == 0 && m.Err == node.ErrClosed { //nolint:errorlint // this runtime's own, and so the claim may not have arrived
 			if r, ok := sc.replies.get(int64(e.ID)); ok {
@@ -69,17 +68,12 @@ func (c *claim[T]) Discard() {
 	}
 }
 
-// A name is often dropped because something else is failing, as when a panic
-// closes the stream that the name was in. The drop cannot say so, and would race
-// that failure to the caller. So it is reported late, unless the holder's end
-// brings the real cause first.
-const dropDelay = 250 * time.Millisecond
+func (c *claim[T]) drop() { c.forfeit(faultless("its holder dropped it")) }
 
-var errDropped = errors.New("its holder dropped it")
-
-func (c *claim[T]) drop() {
+// forfeit tells the creator that no reply will come.
+func (c *claim[T]) forfeit(why error) {
 	if !c.over.Load() {
-		time.AfterFunc(dropDelay, func() { c.port.Close(unfilled(errDropped)) })
+		cutShort(c.port, unfilled(why))
 	}
 }
 
@@ -98,7 +92,7 @@ func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
 			if m.Err == nil {
 				c.drop()
 			} else {
-				c.port.Close(unfilled(m.Err))
+				c.forfeit(m.Err)
 			}
 		})
 		c.baton.Store(baton)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/goeden/goeden/internal/shape"
 )
@@ -54,7 +55,8 @@ type instance struct {
 	id      uint64 // the same on every PE, and never 0
 	closure *definition
 	env     parcel
-	named   map[string]*definition // read-only once built
+	named   map[string]*definition  // read-only once built
+	checked atomic.Pointer[service] // the last that found it fit to travel
 }
 
 // Go has no goroutine-local state, so a definition finds the instance being

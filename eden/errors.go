@@ -53,3 +53,9 @@ func find[E error](err error) (found E) {
 	found, _ = errors.AsType[E](err)
 	return found
 }
+
+// is outlives such a panic too.
+func is(err, target error) bool {
+	defer func() { _ = recover() }()
+	return errors.Is(err, target)
+}

@@ -32,23 +32,34 @@ func (f Future[T]) Await(ctx context.Context) (value T, err error) {
 
 // Close gives up a future that has not been awaited, which ends its producer.
 // It does nothing to one that has been awaited or sent.
-func (f Future[T]) Close() {
+func (f Future[T]) Close() { f.close(nil) }
+
+func (f Future[T]) close(why error) {
 	if f.cell != nil {
-		f.cell.Discard()
+		f.cell.close(why)
 	}
+}
+
+// once awaits a future that nobody else holds, and closes it if that fails.
+func (f Future[T]) once(ctx context.Context) (T, error) {
+	value, err := f.Await(ctx)
+	f.close(err)
+	return value, err
 }
 
 // Async computes a future in the background of the calling process. As part of
 // a result, it lets the other parts leave first.
 func Async[T any](ctx context.Context, compute func(context.Context) (T, error)) Future[T] {
 	ctx, stop := flow.Evaluation(ctx)
-	f := newFuture[T](func() { stop(false, nil) })
+	f := newFuture[T](func(why error) { stop(false, why) })
 	var value T
 	go fault.Guard(func() (err error) {
 		value, err = compute(ctx)
 		return err
 	}, func(err error) {
+		err = explain(ctx, err)
 		if stop(err == nil, err); err != nil {
+			shape.Discard([]T{value})
 			f.fail(err)
 		} else {
 			f.settle(func() (T, error) { return value, nil }, func() { shape.Discard([]T{value}) })
@@ -73,7 +84,11 @@ func Results[T any](futures []Future[T]) streams.Stream[T] {
 			for _, f := range futures {
 				value, err := f.Await(ctx)
 				if err != nil {
-					return cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
+					err = cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
+					for _, other := range futures {
+						other.close(err)
+					}
+					return err
 				}
 				if !yield([]T{value}) {
 					break
@@ -87,7 +102,7 @@ func Results[T any](futures []Future[T]) streams.Stream[T] {
 
 type future[T any] struct {
 	settled chan struct{}
-	abandon func() // tells the producer; harmless once settled
+	abandon func(why error) // tells the producer; harmless once settled
 
 	mu      sync.Mutex
 	value   func() (T, error) // nil until settled
@@ -98,12 +113,12 @@ type future[T any] struct {
 	gone    bool // sent or closed
 }
 
-func newFuture[T any](abandon func()) *future[T] {
+func newFuture[T any](abandon func(why error)) *future[T] {
 	return &future[T]{settled: make(chan struct{}), abandon: abandon}
 }
 
 func failedFuture[T any](err error) Future[T] {
-	f := newFuture[T](func() {})
+	f := newFuture[T](func(error) {})
 	f.fail(err)
 	return Future[T]{f}
 }
@@ -169,23 +184,25 @@ func (f *future[T]) await(ctx context.Context, sender bool) (none T, err error) 
 func (*future[T]) Moves() bool           { return true }
 func (*future[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
 
-func (f *future[T]) Discard() {
+func (f *future[T]) Discard() { f.close(nil) }
+
+func (f *future[T]) close(why error) {
 	f.mu.Lock()
 	unused := !f.gone && !f.awaited && f.err == nil
 	f.gone = f.gone || unused
 	f.mu.Unlock()
 	if unused {
-		f.release()
+		f.release(why)
 	}
 }
 
 // release frees a future that is gone, unless its value was taken.
-func (f *future[T]) release() {
+func (f *future[T]) release(why error) {
 	f.fail(errFutureGone)
 	f.mu.Lock()
 	drop, awaited := f.drop, f.awaited
 	f.mu.Unlock()
-	if f.abandon(); drop != nil && !awaited {
+	if f.abandon(why); drop != nil && !awaited {
 		drop()
 	}
 }

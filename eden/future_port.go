@@ -10,7 +10,7 @@ import (
 
 // receive returns the future of the one value that port will bring.
 func receive[T any](sc *scope, port *node.Port) *future[T] {
-	f := newFuture[T](func() { port.Close(nil) })
+	f := newFuture[T](port.Close)
 	sc.own(port, func(m node.Message) { f.deliver(sc, m) })
 	return f
 }
@@ -46,15 +46,18 @@ func (f *future[T]) depart() (*departure, error) {
 		return nil, errFutureGone
 	}
 	f.gone = true
-	return &departure{leave: f.leave, drop: f.release}, nil
+	return &departure{leave: f.leave, drop: func() { f.release(nil) }}, nil
 }
 
 func (f *future[T]) leave(o outlet, port *node.Port, _ *entry) (start func()) {
 	return o.feeder(port, func() error {
-		defer f.release()
+		defer f.release(nil)
 		ctx, stop := flow.Evaluation(o.ctx)
 		defer stop(true, nil)
-		port.Handle(func(node.Message) { stop(true, nil) })
+		port.Handle(func(m node.Message) {
+			o.heard(m)
+			stop(true, nil)
+		})
 		value, err := f.await(ctx, true)
 		if flow.Stopped(err) {
 			return nil // the reader has left

@@ -118,7 +118,11 @@ func (o outlet) feeder(port *node.Port, feed func() error) (start func()) {
 	return func() {
 		o.node.Fork(func() {
 			fault.Guard(feed, func(err error) {
-				port.Close(o.sc.blame(err))
+				if err = o.sc.blame(explain(o.ctx, err)); o.ctx.Err() != nil {
+					cutShort(port, err)
+				} else {
+					port.Close(err)
+				}
 				if o.hold != nil {
 					o.sc.note(err)
 					o.hold(-1)
@@ -128,12 +132,20 @@ func (o outlet) feeder(port *node.Port, feed func() error) (start func()) {
 	}
 }
 
+// heard takes note of why an output's reader has left.
+func (o outlet) heard(last node.Message) {
+	if o.hold != nil {
+		o.sc.note(last.Err)
+	}
+}
+
 // pump sends a stream in batches of whatever is ready, as the reader's credit allows.
 func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) error {
 	defer stream.Close()
 	closed := make(chan struct{})
 	port.Handle(func(m node.Message) {
 		if m.Last {
+			o.heard(m)
 			close(closed)
 		} else {
 			stream.Grant(flow.Load{Items: m.A, Bytes: m.B})

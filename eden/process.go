@@ -53,9 +53,7 @@ func Pure[A, B any](f func(A) B) func(context.Context, A) (B, error) {
 // Run runs the process on the caller's PE, and waits for its result. It has the
 // shape of a worker function, so one skeleton can be the worker of another.
 func (p Process[A, B]) Run(ctx context.Context, in A) (B, error) {
-	result := start(ctx, p, in, SelfPE(ctx))
-	defer result.Close()
-	return result.Await(ctx)
+	return start(ctx, p, in, SelfPE(ctx)).once(ctx)
 }
 
 func mentionsRemote[T any]() bool {

@@ -84,13 +84,28 @@ func (s *service) check(def *definition) error {
 	case def.err != nil:
 		return def.err
 	case def.instance != nil:
-		return s.check(def.instance.closure)
+		return s.checkInstance(def.instance)
 	case s.named[def.name] == def:
 		return nil
 	case s.named[def.name] != nil:
 		return errors.New(definedTwice(def.name))
 	}
 	return unknowable(def.name)
+}
+
+// checkInstance covers the processes in the environment, which travel with it.
+// The verdict is kept, since an iteration may build each instance on the last.
+func (s *service) checkInstance(inst *instance) error {
+	if inst.checked.Load() == s {
+		return nil
+	}
+	for _, h := range inst.env.with(inst.closure).handles {
+		if err := s.check(h.(*definition)); err != nil {
+			return err
+		}
+	}
+	inst.checked.Store(s)
+	return nil
 }
 
 func unknowable(name string) error {

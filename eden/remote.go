@@ -60,9 +60,7 @@ func Release[T any](ctx context.Context, value T) (Remote[T], error) {
 // Fetch gets the value straight from the PE that has it. A value that holds a
 // stream, future or reply name can be fetched once; any other, repeatedly.
 func Fetch[T any](ctx context.Context, r Remote[T]) (T, error) {
-	value := r.request(ctx)
-	defer value.Close()
-	return value.Await(ctx)
+	return r.request(ctx).once(ctx)
 }
 
 // FetchAll fetches the values concurrently.

@@ -2,7 +2,6 @@ package eden
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -94,27 +93,9 @@ func (sc *scope) outputs(ctx context.Context) outlet {
 
 // hold counts the unfinished outputs. The process ends with the last of them.
 func (sc *scope) hold(delta int) {
-	if sc.cancel == nil || sc.holds.Add(int64(delta)) > 0 {
-		return
+	if sc.cancel != nil && sc.holds.Add(int64(delta)) <= 0 {
+		sc.cancel(sc.reason())
 	}
-	if failure := sc.failure.Load(); failure != nil {
-		sc.cancel(*failure)
-	} else {
-		sc.cancel(ended{sc})
-	}
-}
-
-// note remembers an output's failure, as the likely reason for what the process leaves undone.
-func (sc *scope) note(err error) {
-	if err = sc.blame(err); err != nil && sc.cancel != nil {
-		sc.failure.CompareAndSwap(nil, &err)
-	}
-}
-
-type ended struct{ sc *scope }
-
-func (e ended) Error() string {
-	return fmt.Sprintf("process %q on PE %d has ended", e.sc.name, e.sc.node.Self())
 }
 
 // pin is a hold for the sake of a Remote. The stream in one may depend on the

@@ -15,9 +15,9 @@ import (
 // Spawn starts one process for each input, and returns their results at once.
 // It takes a snapshot of the inputs' plain data, and moves their handles.
 //
-// The processes go round-robin over [PEs], starting after the caller's, unless
-// [On] places them. They are cancelled when ctx ends. A process that cannot be
-// started has a future that fails.
+// Unless [On] places them, the processes go round-robin over [PEs]. Each PE has
+// one round, which starts after itself and goes on from call to call. They are
+// cancelled when ctx ends. A process that cannot be started has a future that fails.
 func Spawn[A, B any](ctx context.Context, p Process[A, B], inputs []A, placement ...Placement) []Future[B] {
 	results := make([]Future[B], len(inputs))
 	place, err := placer(ctx, len(inputs), placement)
@@ -138,14 +138,14 @@ func (s *service) serve(from int, m node.Message) {
 		if err != nil {
 			return err
 		}
-		m.Ports = nil // they have owners now
+		m, d = node.Message{}, delivery{} // the ports have owners now, and the bytes can go
 		out, err := def.run(sc.ctx, argument)
 		if err != nil {
 			return err
 		}
 		return sc.outputs(sc.ctx).send(from, out, nil, node.Message{Op: opData, Last: true}, result.Send)
 	}, func(err error) {
-		if err = sc.blame(err); err != nil {
+		if err = sc.blame(explain(sc.ctx, err)); err != nil {
 			sc.note(err)
 			result.Close(err) // first, so that the failure is ahead of its consequences
 			sc.cancel(err)
@@ -183,6 +183,7 @@ func (sc *scope) begin(terms *order, result *node.Port, parent int) {
 	}
 	result.Handle(func(m node.Message) {
 		if m.Last {
+			sc.note(m.Err)
 			sc.hold(-1)
 			leave()
 		}

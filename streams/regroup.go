@@ -123,7 +123,7 @@ func Transpose[T any](rows [][]T) [][]T {
 	for _, row := range rows {
 		for i, item := range row {
 			if i == len(columns) {
-				columns = append(columns, make([]T, 0, len(rows)))
+				columns = append(columns, nil)
 			}
 			columns[i] = append(columns[i], item)
 		}

@@ -1,11 +1,14 @@
 package flow
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 )
+
+// ErrUnwanted is wrapped by the end of work whose results are read or closed.
+var ErrUnwanted = errors.New("the work is no longer wanted")
 
 // A stream that is evaluated in the background gets a context of its own, so
 // that it can be interrupted. But what the evaluation started may have to go
@@ -27,7 +30,12 @@ func (s *stopped) Error() string {
 	return "the stream's reader has stopped"
 }
 
-func (s *stopped) Unwrap() error { return cmp.Or(s.failure, context.Canceled) }
+func (s *stopped) Unwrap() []error {
+	if s.failure != nil {
+		return []error{s.failure}
+	}
+	return []error{context.Canceled, ErrUnwanted}
+}
 
 // Evaluation returns a context for background work, and the function that ends
 // it. If spare is false, the processes that the work started end too, with its

@@ -1,0 +1,55 @@
+package eden
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/node"
+)
+
+// A failure has consequences, which reach the caller by other routes and may get
+// there first. Where it can, the runtime has them wrap the failure. But a close
+// gives no reason: a panic that unwinds through a reader just closes its stream,
+// and the producer ends as if all were well. So what is left undone by an end
+// with no fault is reported late, which gives any real cause a head start.
+const headStart = 250 * time.Millisecond
+
+// cutShort closes a port whose work is left undone.
+func cutShort(port *node.Port, why error) {
+	if is(why, flow.ErrUnwanted) {
+		time.AfterFunc(headStart, func() { port.Close(why) })
+	} else {
+		port.Close(why)
+	}
+}
+
+// A faultless error is an end that nothing is known to have caused.
+type faultless string
+
+func (f faultless) Error() string { return string(f) }
+func (faultless) Unwrap() error   { return flow.ErrUnwanted }
+
+// note remembers why an output ended, as the likely reason for what the process leaves undone.
+func (sc *scope) note(err error) {
+	if err != nil && sc.cancel != nil && !is(err, flow.ErrUnwanted) {
+		sc.failure.CompareAndSwap(nil, &err)
+	}
+}
+
+// reason says why a process with no outputs left has ended.
+func (sc *scope) reason() error {
+	if failure := sc.failure.Load(); failure != nil {
+		return *failure
+	}
+	return faultless(fmt.Sprintf("process %q on PE %d has ended", sc.name, sc.node.Self()))
+}
+
+// explain puts the cause of ctx's end in place of an error that only echoes it.
+func explain(ctx context.Context, err error) error {
+	if ended := ctx.Err(); ended != nil && is(err, ended) && !is(err, context.Cause(ctx)) {
+		return context.Cause(ctx)
+	}
+	return err
+}
