@@ -3,6 +3,7 @@ package files
 import (
 	"bufio"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -100,6 +101,9 @@ func (f *format) begin(s *scanner) (columns []string, _ error) {
 			return nil, err
 		}
 		if err := parse(string(block), s.lines); err != nil {
+			if block[0] == '{' && json.Valid(block) {
+				err = lineError{s.lines, errors.New("it is JSON Lines, but is being read as CSV")}
+			}
 			return nil, err
 		}
 		if columns == nil || f.header {
@@ -112,6 +116,9 @@ func (f *format) begin(s *scanner) (columns []string, _ error) {
 // rows returns the function that passes the rows in a block of p to use.
 func (f *format) rows(p *piece, use func(fields []string) error) func(block string, line int) error {
 	checked := func(fields []string) error {
+		if f.kind == csvStructs && !slices.ContainsFunc(fields, func(text string) bool { return !isBlank(text) }) {
+			return nil
+		}
 		if p.columns != nil && len(fields) != len(p.columns) {
 			return fmt.Errorf("%w: %d, after %d in the first record %s", csv.ErrFieldCount, len(fields), len(p.columns), describe(p.columns))
 		}

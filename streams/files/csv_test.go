@@ -29,6 +29,7 @@ func TestAWrongHeaderIsExplained(t *testing.T) {
 	for text, reason := range map[string]string{
 		"a,c\n1,2\n":         `no column "b" in the header ["a" "c"]`,
 		"a;b\n1;2\n":         "is the separator ';'?",
+		`{"b": 1}`:           "it is JSON Lines",
 		"a\tb\n":             `is the separator '\t'?`,
 		"Report\na,b\n1,2\n": "is that a title line to skip?",
 		"a,b\r1,2\r3,4\r":    "its lines end in CR alone",
@@ -72,7 +73,7 @@ const visits = "extra,from,Full Name,age,count,score,member,stay,at,rating\n"
 func TestStructs(t *testing.T) {
 	got := read(t, files.CSVOf[visit](file(t, "in", visits+
 		"?,10.0.0.1, Ann , -8 ,010,1.5,TRUE,1m30s,2024-02-29T12:00:00Z,4\n"+
-		",,,,,,,,,\n"+
+		",,,,,,,,,\n  \n"+
 		"?,::1,,0,0,1e3,0,0,2024-02-29T12:00:00Z, \n")))
 	at := time.Date(2024, 2, 29, 12, 0, 0, 0, time.UTC)
 	want := []visit{

@@ -70,7 +70,7 @@ func (in *input) open(read func(*os.File) error) error {
 func (in *input) check(file *os.File) error {
 	info, err := file.Stat()
 	if err == nil && info.Size() != in.size {
-		return fmt.Errorf("it has %d bytes, but had %d when it was listed: a file that changes, or that differs between hosts, must be read inline", info.Size(), in.size)
+		return fmt.Errorf("it has %d bytes, but had %d when it was listed: a file that changes, or that differs between hosts, must be read inline (files.Inline)", info.Size(), in.size)
 	}
 	return err
 }

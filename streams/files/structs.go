@@ -151,9 +151,6 @@ func structParser[T any](p *piece, use func(T) error) func([]string) error {
 	var record, zero T
 	value := reflect.ValueOf(&record).Elem()
 	return func(fields []string) (err error) {
-		if !slices.ContainsFunc(fields, func(text string) bool { return !isBlank(text) }) {
-			return nil
-		}
 		if cells == nil {
 			if cells, err = bind(value.Type(), p.columns); err != nil {
 				return err

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A request is one record of a log. Pointers tell a zero from a missing value.
+type request struct {
+	Time   instant
+	Method string
+	Path   string
+	Status int
+	Bytes  *uint64
+	Ms     *float64
+}
+
+// An instant is a time in RFC 3339, with a T or a space after the date.
+type instant struct{ utc time.Time }
+
+func (i *instant) UnmarshalText(text []byte) error {
+	t, err := time.Parse(time.RFC3339, strings.Replace(string(text), " ", "T", 1))
+	if err != nil {
+		return fmt.Errorf("%.60q is not a time such as 2025-03-01T09:58:07Z or 2025-03-01 10:58:07+01:00", text)
+	}
+	i.utc = t.UTC()
+	return nil
+}
+
+var fields = []string{"time", "method", "path", "status", "bytes", "ms"}
+
+const longestMs = 1e12
+
+// check is needed because JSON may lack any field, and a CSV cell may be empty.
+func (r request) check() error {
+	if i := slices.Index([]bool{r.Time.utc.IsZero(), r.Method == "", r.Path == "", r.Status == 0, r.Bytes == nil, r.Ms == nil}, true); i >= 0 {
+		return fmt.Errorf("the request has no %s", fields[i])
+	}
+	switch {
+	case r.Status < 100 || r.Status > 599:
+		return fmt.Errorf("the status is %d, which is not between 100 and 599", r.Status)
+	case math.IsNaN(*r.Ms) || *r.Ms < 0 || *r.Ms > longestMs:
+		return fmt.Errorf("ms is %v, which is not between 0 and %g", *r.Ms, longestMs)
+	}
+	return nil
+}
+
+// keys are what requests can be grouped by.
+var keys = map[string]func(request) string{
+	"path":   func(r request) string { return r.Path },
+	"method": func(r request) string { return r.Method },
+	"status": func(r request) string { return strconv.Itoa(r.Status) },
+	"hour":   func(r request) string { return r.Time.utc.Truncate(time.Hour).Format(time.RFC3339) },
+}
+
+// stats are the aggregates of some requests. The floats hold whole numbers, so
+// their sums are exact in any order up to 2^53, and round rather than wrap above.
+type stats struct {
+	requests, errors         int
+	bytes, micros, maxMicros float64
+}
+
+func statsOf(r request) stats {
+	micros := math.Round(*r.Ms * 1000)
+	s := stats{requests: 1, bytes: float64(*r.Bytes), micros: micros, maxMicros: micros}
+	if r.Status >= 500 {
+		s.errors = 1
+	}
+	return s
+}
+
+func (s stats) add(t stats) stats {
+	return stats{s.requests + t.requests, s.errors + t.errors, s.bytes + t.bytes, s.micros + t.micros, max(s.maxMicros, t.maxMicros)}
+}
+
+var statsColumns = []string{"requests", "errors", "bytes", "mean_ms", "max_ms"}
+
+func (s stats) cells() []string {
+	return []string{
+		strconv.Itoa(s.requests),
+		strconv.Itoa(s.errors),
+		fmt.Sprintf("%.0f", s.bytes),
+		fmt.Sprintf("%.3f", s.micros/float64(s.requests)/1000),
+		fmt.Sprintf("%.3f", s.maxMicros/1000),
+	}
+}
