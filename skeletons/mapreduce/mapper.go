@@ -116,27 +116,42 @@ func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[
 	return cmp.Or(failure, err)
 }
 
+const (
+	// A mapper's table starts with slots to spare, so that a few keys seldom collide.
+	mapperSlots = 2048
+	// If a full table combined less than an eighth of its pairs, it was not worth
+	// its cache misses. The next respite times as many pairs get only cachedBytes.
+	respite     = 16
+	cachedBytes = 256 << 10
+)
+
 // combining returns a mapper that groups its pairs in a table, and passes on
 // what combine makes of the groups whenever the table is full, and at the end.
 func combining[In any, K comparable, V, W any](
 	keys trans.Keys[K], mapper Map[In, K, V], op func(V, V) V, combine func(context.Context, *table[K, V], func([]Pair[K, W]) error) error,
 ) func(context.Context, streams.Stream[In], int, func([]Pair[K, W]) error) error {
 	return func(ctx context.Context, in streams.Stream[In], memory int, out func([]Pair[K, W]) error) error {
-		t := newTable[K](op)
-		flush := func() error {
+		t := newTable[K](op, mapperSlots)
+		room, taken, resting := memory, 0, 0
+		err := mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) error {
+			taken += len(pairs)
+			if err := t.add(pairs); err != nil || t.bytes() <= room || t.measure() <= room/2 {
+				return err
+			}
+			if resting > 0 {
+				resting -= taken
+			} else if 8*t.count > 7*taken {
+				resting = respite * taken
+			}
+			if room, taken = memory, 0; resting > 0 {
+				room = min(memory, cachedBytes)
+			}
 			defer t.reset()
 			return combine(ctx, t, out)
-		}
-		err := mapAll(ctx, in, keys, mapper, func(pairs []Pair[K, V]) error {
-			err := t.add(pairs)
-			if err == nil && t.bytes() > memory && t.measure() > memory/2 {
-				return flush()
-			}
-			return err
 		})
 		if err != nil {
 			return err
 		}
-		return flush()
+		return combine(ctx, t, out)
 	}
 }

@@ -4,17 +4,14 @@ import (
 	"context"
 	"hash/maphash"
 	"math/bits"
-	"slices"
-	"strings"
-
-	"github.com/goeden/goeden/trans"
 )
 
 const (
 	// probeBatch keys are looked up together, so that their cache misses overlap.
 	probeBatch = 64
 	pageBits   = 10
-	minSlots   = 16
+	// cachedSlots is the most slots for which a table is likely to stay in the cache.
+	cachedSlots = 1 << 14
 )
 
 // A table groups values by key, folding them in place if it has an operator.
@@ -26,6 +23,7 @@ type table[K comparable, V any] struct {
 	op    func(V, V) V
 	seed  maphash.Seed
 	slots []uint64 // 0 if empty; at most 5 in 8 are not
+	least int      // slots
 	pages [][]Pair[K, V]
 	lists [][]V // by entry, if there is no operator
 	count int
@@ -33,34 +31,37 @@ type table[K comparable, V any] struct {
 
 	keys   keeper[K]
 	values keeper[V]
-	held   int // bytes in the entries
-	loose  int // at most this much of held is what folding has dropped
-	warm   uint64
+	held   int  // bytes in the entries
+	loose  int  // at most this much of held is what folding has dropped
+	warm   byte // keeps the loads in touch from being optimised away
 }
 
-func newTable[K comparable, V any](op func(V, V) V) *table[K, V] {
-	return &table[K, V]{op: op, seed: maphash.MakeSeed(), slots: make([]uint64, minSlots), keys: newKeeper[K](), values: newKeeper[V]()}
+// newTable starts with a number of slots that is a power of two.
+func newTable[K comparable, V any](op func(V, V) V, slots int) *table[K, V] {
+	return &table[K, V]{op: op, seed: maphash.MakeSeed(), slots: make([]uint64, slots), least: slots, keys: newKeeper[K](), values: newKeeper[V]()}
 }
 
 func (t *table[K, V]) entry(i int) *Pair[K, V] { return &t.pages[i>>pageBits][i&(1<<pageBits-1)] }
 
 func (t *table[K, V]) add(pairs []Pair[K, V]) error {
-	var tags [probeBatch]uint64
-	for batch := range slices.Chunk(pairs, probeBatch) {
-		for 8*(t.count+len(batch)) > 5*len(t.slots) {
+	var tags, places [probeBatch]uint64
+	for len(pairs) > 0 {
+		batch := pairs[:min(len(pairs), probeBatch)]
+		for pairs = pairs[len(batch):]; 8*(t.count+len(batch)) > 5*len(t.slots); {
 			t.grow()
 		}
 		slots, mask := t.slots, uint64(len(t.slots)-1)
 		shift := uint(bits.LeadingZeros64(mask)) & 63
 		for i := range batch {
 			tags[i] = maphash.Comparable(t.seed, batch[i].Key) &^ (1<<32 - 1)
+			places[i] = tags[i] >> shift
 		}
-		if len(slots) > 1<<14 {
-			t.touch(tags[:len(batch)], shift)
+		if len(slots) > cachedSlots {
+			t.approach(tags[:len(batch)], &places)
 		}
 		for i := range batch {
 			pair, tag := &batch[i], tags[i]
-			for at := tag >> shift; ; at = (at + 1) & mask {
+			for at := places[i]; ; at = (at + 1) & mask {
 				slot := slots[at]
 				if slot == 0 {
 					if err := t.insert(pair); err != nil {
@@ -87,16 +88,39 @@ func (t *table[K, V]) add(pairs []Pair[K, V]) error {
 	return nil
 }
 
-// touch loads what the probes will need. No load waits for the one before it.
-func (t *table[K, V]) touch(tags []uint64, shift uint) {
+// approach moves each place past the slots of other hashes, and loads the entries
+// that it stops at. Each loop's loads do not wait for one another.
+func (t *table[K, V]) approach(tags []uint64, places *[probeBatch]uint64) {
 	var found [probeBatch]uint64
-	for i, tag := range tags {
-		found[i] = t.slots[tag>>shift]
+	slots, mask, n := t.slots, uint64(len(t.slots)-1), 0
+	for i := range tags {
+		found[i] = slots[places[i]]
 	}
-	var none K
 	for i, tag := range tags {
-		if slot := found[i]; (slot^tag)>>32 == 0 && slot != 0 && t.entry(int(uint32(slot))-1).Key == none {
-			t.warm++ // keeps the loads from being optimised away
+		slot := found[i]
+		for (slot^tag)>>32 != 0 && slot != 0 {
+			places[i] = (places[i] + 1) & mask
+			slot = slots[places[i]]
+		}
+		if found[n] = slot - 1; slot != 0 {
+			n++
+		}
+	}
+	t.touch(found[:n])
+}
+
+// touch loads up to probeBatch entries, whose numbers are in the low halves, and
+// then the text of their keys.
+func (t *table[K, V]) touch(numbers []uint64) {
+	var keys [probeBatch]K
+	for i, n := range numbers {
+		keys[i] = t.entry(int(uint32(n))).Key
+	}
+	if texts, ok := any(&keys).(*[probeBatch]string); ok {
+		for _, text := range texts[:len(numbers)] {
+			if text != "" {
+				t.warm += text[0]
+			}
 		}
 	}
 }
@@ -186,46 +210,12 @@ func (t *table[K, V]) groups(_ context.Context, yield func(*group[K, V]) bool) e
 
 // reset empties the table. It keeps about the room that was in use.
 func (t *table[K, V]) reset() {
-	if clear(t.slots); len(t.slots) > max(minSlots, 8*t.count) {
-		t.slots, t.pages = make([]uint64, minSlots), nil
+	if clear(t.slots); len(t.slots) > max(t.least, 8*t.count) {
+		t.slots, t.pages = make([]uint64, t.least), nil
 	}
 	for i, page := range t.pages {
 		clear(page)
 		t.pages[i] = page[:0]
 	}
 	t.lists, t.count, t.held, t.loose = nil, 0, 0, 0
-}
-
-// A keeper measures what a table keeps, and makes it the table's own: a word
-// would otherwise keep alive the text that it was cut from.
-type keeper[T any] struct {
-	size  func(*T) int
-	flat  bool
-	arena *strings.Builder
-}
-
-func newKeeper[T any]() keeper[T] {
-	size, flat := trans.Sizer[T]()
-	return keeper[T]{size, flat, new(strings.Builder)}
-}
-
-func (k *keeper[T]) detach(item *T) error {
-	if k.flat {
-		return nil
-	}
-	if s, ok := any(item).(*string); ok {
-		if k.arena.Cap()-k.arena.Len() < len(*s) {
-			room := max(len(*s), min(2*k.arena.Cap(), blockBytes))
-			k.arena.Reset()
-			k.arena.Grow(room)
-		}
-		k.arena.WriteString(*s)
-		*s = k.arena.String()[k.arena.Len()-len(*s):]
-		return nil
-	}
-	data, err := trans.Marshal(*item)
-	if err == nil {
-		*item, err = trans.Unmarshal[T](data)
-	}
-	return err
 }
