@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -93,23 +92,4 @@ func allToAll(b *bench) {
 			b.show(f, runs[1], goal{})
 		}
 	}
-}
-
-// delayed runs a command in a network namespace of its own, whose loopback takes 10 ms each way.
-func delayed(command ...string) []string {
-	const script = `ip link set lo up && tc qdisc add dev lo root netem delay 10ms limit 100000 && exec "$@"`
-	return append([]string{"unshare", "--map-root-user", "--net", "sh", "-c", script, "sh"}, command...)
-}
-
-func delayedLink(b *bench) {
-	probe := delayed("true")
-	if out, err := exec.CommandContext(b.ctx, probe[0], probe[1:]...).CombinedOutput(); err != nil {
-		b.skip(fmt.Sprintf("cannot make a delayed link: %v: %s", err, out))
-		return
-	}
-	j := job{N: b.size(400, 2)}
-	ours, raw := floatStream("float64", j), rawStream("raw TCP", j)
-	ours.command, raw.command = delayed(ours.command...), delayed(raw.command...)
-	runs := b.alternate(ours, raw)
-	b.compare(bandwidth, runs[0], runs[1], atLeast(0.5))
 }

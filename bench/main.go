@@ -16,6 +16,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 // A row is one experiment. It adds lines to the table.
@@ -43,14 +44,14 @@ var rows = []row{
 	{"startup", "start, one result and exit, against Dask if it is installed", startUp},
 	{"growth", "ten times the input, the keys and the live processes", growth},
 	{"alltoall", "all-to-all on 8 to 64 OS processes", allToAll},
-	{"delay", "a stream over a link with 20 ms of delay (Linux, with tc and unshare)", delayedLink},
+	{"delay", "a stream over a link with 20 ms of delay (Linux, with ip and unshare)", delayedLink},
 	{"mpi", "round trip and bandwidth against Open MPI, if it is installed", againstMPI},
 	{"frameworks", "word count against Spark and Dask, if they are installed (one run)", againstFrameworks},
 }
 
 func main() {
 	playIfAsked()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout)
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

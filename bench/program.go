@@ -20,6 +20,7 @@ type job struct {
 	Program    string
 	N, Keys    int
 	Kind, Path string
+	Command    []string
 }
 
 var programs = map[string]func(job) error{}
