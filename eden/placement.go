@@ -21,12 +21,22 @@ func SelfPE(ctx context.Context) int {
 // PEs returns the live PEs that are open to the caller, in order. Numbers get
 // gaps when PEs are lost, so take one snapshot and index it by position. In a
 // context with no runtime it returns PE 0 alone, and Spawn reports the error.
+//
+// Where PE 0 only coordinates, as under ssh, it is left out unless it is the only one.
 func PEs(ctx context.Context) []int {
 	sc, err := scopeOf(ctx)
 	if err != nil {
 		return []int{0}
 	}
-	return slices.DeleteFunc(slices.Clone(sc.node.Live()), func(pe int) bool { return !isOpen(ctx, pe) })
+	open := sc.openPEs(ctx)
+	if sc.node.Coordinator && len(open) > 1 && open[0] == 0 {
+		return open[1:]
+	}
+	return open
+}
+
+func (s *service) openPEs(ctx context.Context) []int {
+	return slices.DeleteFunc(slices.Clone(s.node.Live()), func(pe int) bool { return !isOpen(ctx, pe) })
 }
 
 // NumPE returns the length of [PEs].
@@ -60,9 +70,8 @@ func placer(ctx context.Context, n int, placements []Placement) (func(i int) int
 	if err != nil {
 		return nil, err
 	}
-	open := PEs(ctx)
 	if len(placements) > 0 && len(placements[len(placements)-1].pes) > 0 {
-		pes := placements[len(placements)-1].pes
+		pes, open := placements[len(placements)-1].pes, sc.openPEs(ctx)
 		for _, pe := range pes {
 			// A lost PE is no mistake of the caller's, and fails only its own processes.
 			if _, found := slices.BinarySearch(open, pe); !found && sc.node.Lost(pe) == nil {
@@ -71,6 +80,7 @@ func placer(ctx context.Context, n int, placements []Placement) (func(i int) int
 		}
 		return func(i int) int { return pes[i%len(pes)] }, nil
 	}
+	open := PEs(ctx)
 	if len(open) == 0 {
 		return nil, sc.noneOpen(ctx)
 	}
