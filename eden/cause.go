@@ -38,10 +38,18 @@ func (sc *scope) note(err error) {
 	}
 }
 
-// reason says why a process with no outputs left has ended.
-func (sc *scope) reason() error {
+// failed returns the failure that was noted, if any.
+func (sc *scope) failed() error {
 	if failure := sc.failure.Load(); failure != nil {
 		return *failure
+	}
+	return nil
+}
+
+// reason says why a process with no outputs left has ended.
+func (sc *scope) reason() error {
+	if failure := sc.failed(); failure != nil {
+		return failure
 	}
 	return faultless(fmt.Sprintf("process %q on PE %d has ended", sc.name, sc.node.Self()))
 }

@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 
+	"github.com/goeden/goeden/internal/codec"
 	"github.com/goeden/goeden/internal/node"
 	"github.com/goeden/goeden/internal/shape"
 )
 
 // A Chan is the name of a reply channel. It has one holder, and sending it moves it.
-type Chan[T any] struct{ claim *claim[T] }
+type Chan[T any] struct{ claim *claimOf[T] }
 
 var errChanGone = errors.New("the reply channel was already filled, sent or closed")
 
@@ -20,21 +22,27 @@ var errChanGone = errors.New("the reply channel was already filled, sent or clos
 // to the caller. If the holder of the name ends or is lost without filling it,
 // the future fails.
 func NewChan[T any](ctx context.Context) (Chan[T], Future[T]) {
+	c, f := newChan(ctx, reflect.TypeFor[T]())
+	return Chan[T]{(*claimOf[T])(c)}, typed[T](f)
+}
+
+func newChan(ctx context.Context, carries reflect.Type) (*claim, *future) {
 	sc, err := scopeOf(ctx)
 	if err == nil {
-		_, err = planOf[T]()
+		_, err = codec.For(carries)
 	}
 	if err != nil {
-		return Chan[T]{}, failedFuture[T](fmt.Errorf("cannot make a reply channel: %w", err))
+		return nil, failedFuture(carries, fmt.Errorf("cannot make a reply channel: %w", err))
 	}
-	r := &reply{service: sc.service, id: sc.ids.Add(1), hops: -1}
-	f := newFuture[T](func(error) { r.finish(node.Message{Last: true}) })
+	r := &reply{service: sc.service, id: sc.ids.Add(1), hops: -1, from: newChannel("a reply of type", carries, nil)}
+	f := newFuture(carries, func(error) { r.finish(node.Message{Last: true}) })
+	f.from = r.from
 	r.deliver = func(m node.Message) { f.deliver(sc, m) }
 	sc.replies.put(r.id, r)
 	r.mu.Lock()
 	r.unwatch = context.AfterFunc(sc.ctx, func() { r.finish(node.Message{Last: true, Err: context.Cause(sc.ctx)}) })
 	r.mu.Unlock()
-	return Chan[T]{newClaim[T](sc, entry{Home: sc.node.Self(), ID: uint64(r.id)})}, Future[T]{f}
+	return newClaim(sc, entry{Home: sc.node.Self(), ID: uint64(r.id)}), f
 }
 
 // Fill sends value to the creator of ch, without waiting. It takes a snapshot
@@ -42,19 +50,23 @@ func NewChan[T any](ctx context.Context) (Chan[T], Future[T]) {
 // inside are finished or closed. A channel is filled once. It is no error if
 // the creator no longer listens.
 func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
-	if err := ch.claim.take(); err != nil {
-		shape.Discard([]T{value})
+	return (*claim)(ch.claim).fill(ctx, []T{value})
+}
+
+func (c *claim) fill(ctx context.Context, batch any) error {
+	if err := c.take(); err != nil {
+		shape.Discard(batch)
 		return err
 	}
-	ch.claim.unwatch()
-	port := ch.claim.port
+	c.unwatch()
+	port := c.port
 	sc, err := liveScope(ctx)
 	if err != nil {
-		shape.Discard([]T{value})
-		ch.claim.forfeit(err)
+		shape.Discard(batch)
+		c.forfeit(err)
 		return err
 	}
-	p, err := snapshot(value)
+	p, err := snapshot(batch)
 	if err == nil {
 		err = sc.outputs(ctx).send(port.Peer(), p, nil, node.Message{Op: opData, Last: true}, port.Send)
 	}
@@ -67,9 +79,11 @@ func Fill[T any](ctx context.Context, ch Chan[T], value T) error {
 
 // Close gives up a name unfilled, which fails its future. There is no need to
 // defer it: the end of the holder does the same, and tells the creator why.
-func (ch Chan[T]) Close() {
-	if ch.claim.take() == nil {
-		ch.claim.port.Close(unfilled(errors.New("its holder closed it")))
+func (ch Chan[T]) Close() { (*claim)(ch.claim).close() }
+
+func (c *claim) close() {
+	if c.take() == nil {
+		c.port.Close(unfilled(errors.New("its holder closed it")))
 	}
 }
 
@@ -80,6 +94,7 @@ type reply struct {
 	*service
 	id      int64
 	deliver func(node.Message)
+	from    *channel
 
 	mu      sync.Mutex
 	holder  *node.Port // the newest claim
@@ -97,6 +112,7 @@ func (s *service) claimed(id, hops int64, port *node.Port) {
 		r.mu.Lock()
 		if !r.done && hops > r.hops {
 			stale, r.holder, r.hops = r.holder, port, hops
+			r.from.port.Store(port)
 		}
 		r.mu.Unlock()
 	}

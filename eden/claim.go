@@ -16,7 +16,7 @@ import (
 // name. The new holder opens a claim of its own, whereupon the creator closes
 // the old one. If the port closes first, the name was dropped or its receiver
 // was lost, and the old holder passes that on. So someone always answers for it.
-type claim[T any] struct {
+type claim struct {
 	entry   entry
 	port    *node.Port
 	taken   atomic.Bool
@@ -25,8 +25,9 @@ type claim[T any] struct {
 	over    atomic.Bool               // the port is closed
 }
 
-func newClaim[T any](sc *scope, e entry) *claim[T] {
-	c := &claim[T]{entry: e, port: sc.node.Open(e.Home)}
+func newClaim(sc *scope, e entry) *claim {
+	c := &claim{entry: e, port: sc.node.Open(e.Home)}
+	c.port.Owner.Store(sc.process.ID())
 	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
 	c.unwatch = context.AfterFunc(sc.ctx, func() { c.forfeit(context.Cause(sc.ctx)) })
 	c.port.Handle(func(m node.Message) {
@@ -43,13 +44,13 @@ func newClaim[T any](sc *scope, e entry) *claim[T] {
 }
 
 // retire closes the baton once the claim is over, whichever came first.
-func (c *claim[T]) retire() {
+func (c *claim) retire() {
 	if baton := c.baton.Load(); baton != nil && c.over.Load() {
 		baton.Close(nil)
 	}
 }
 
-func (c *claim[T]) take() error {
+func (c *claim) take() error {
 	if c == nil {
 		return errors.New("the Chan is zero: get one from NewChan")
 	}
@@ -59,32 +60,29 @@ func (c *claim[T]) take() error {
 	return nil
 }
 
-func (*claim[T]) Moves() bool           { return true }
-func (*claim[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
-
-func (c *claim[T]) Discard() {
+func (c *claim) discard() {
 	if c.take() == nil {
 		c.drop()
 	}
 }
 
-func (c *claim[T]) drop() { c.forfeit(faultless("its holder dropped it")) }
+func (c *claim) drop() { c.forfeit(faultless("its holder dropped it")) }
 
 // forfeit tells the creator that no reply will come.
-func (c *claim[T]) forfeit(why error) {
+func (c *claim) forfeit(why error) {
 	if !c.over.Load() {
 		cutShort(c.port, unfilled(why))
 	}
 }
 
-func (c *claim[T]) depart() (*departure, error) {
+func (c *claim) depart() (*departure, error) {
 	if err := c.take(); err != nil {
 		return nil, err
 	}
 	return &departure{leave: c.leave, drop: c.drop}, nil
 }
 
-func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
+func (c *claim) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
 	c.unwatch()
 	e.Home, e.ID, e.Hops = c.entry.Home, c.entry.ID, c.entry.Hops+1
 	return func() {
@@ -100,7 +98,17 @@ func (c *claim[T]) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
 	}
 }
 
-func (*claim[T]) arrive(sc *scope, baton *node.Port, e entry) handle.Handle {
-	baton.Handle(func(node.Message) {}) // the old holder closes it
-	return newClaim[T](sc, e)
+// claimOf gives a claim its type. See futureOf.
+type claimOf[T any] claim
+
+func (*claimOf[T]) Moves() bool                   { return true }
+func (*claimOf[T]) Carries() reflect.Type         { return reflect.TypeFor[T]() }
+func (c *claimOf[T]) Discard()                    { (*claim)(c).discard() }
+func (c *claimOf[T]) depart() (*departure, error) { return (*claim)(c).depart() }
+
+func (*claimOf[T]) arrive(sc *scope, baton *node.Port, e entry) handle.Handle {
+	baton.Handle(ignore) // the old holder closes it
+	return (*claimOf[T])(newClaim(sc, e))
 }
+
+func ignore(node.Message) {}

@@ -23,31 +23,36 @@ import (
 // name that it is given, and must not change env. An env cannot hold streams,
 // futures or reply names.
 func Closure[E, A, B any](name string, build func(name string, env E) Process[A, B]) func(env E) Process[A, B] {
-	closure := &definition{input: mustTravel[E](name, "environment")}
-	if shape.Holds[E]() {
-		panic(fmt.Sprintf("eden: the environment of %q is shared by many processes, so it cannot hold a stream, future or reply name, as %v does",
-			plainName(name), reflect.TypeFor[E]()))
-	}
-	closure.build = func(name string, batch any) (*definition, error) {
-		env, err := only[E](batch)
+	closure := defineClosure(name, reflect.TypeFor[E](), func(name string, batch any) (*definition, error) {
+		env, err := only[E](batch, nil)
 		if err != nil {
 			return nil, err
 		}
 		return build(name, env).def, nil
+	})
+	return func(env E) Process[A, B] { return Process[A, B]{closure.apply([]E{env})} }
+}
+
+func defineClosure(name string, env reflect.Type, build func(string, any) (*definition, error)) *definition {
+	closure := &definition{input: mustTravel(name, "environment", env), build: build}
+	if shape.TypeHolds(env) {
+		panic(fmt.Sprintf("eden: the environment of %q is shared by many processes, so it cannot hold a stream, future or reply name, as %v does",
+			plainName(name), env))
 	}
 	define(name, closure)
+	return closure
+}
 
-	return func(env E) Process[A, B] {
-		var def *definition
-		packed, err := snapshot(env)
-		if err == nil {
-			_, def, err = closure.instantiate(rand.Uint64()|1, packed)
-		}
-		if err != nil {
-			def = &definition{name: closure.name, err: fmt.Errorf("the environment of closure %q cannot be sent: %w", closure.name, err)}
-		}
-		return Process[A, B]{def}
+// apply returns the process that a closure builds from a batch of one environment.
+func (closure *definition) apply(batch any) (def *definition) {
+	packed, err := snapshot(batch)
+	if err == nil {
+		_, def, err = closure.instantiate(rand.Uint64()|1, packed)
 	}
+	if err != nil {
+		return &definition{name: closure.name, err: fmt.Errorf("the environment of closure %q cannot be sent: %w", closure.name, err)}
+	}
+	return def
 }
 
 // An instance is the processes that a closure built from one environment.

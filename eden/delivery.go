@@ -90,7 +90,8 @@ func (d *delivery) adopt(i int, zero handle.Handle) (handle.Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return zero.(flow.Mover).Import(d.sc.newInbox(port, plan)), nil
+	in := d.sc.newInbox(port, plan, zero.Carries())
+	return zero.(flow.Mover).Import(flow.Inflow{Pull: in.Pull, Release: in.Release, OnFail: in.OnFail}), nil
 }
 
 func (d *delivery) port(i int) (*node.Port, error) {

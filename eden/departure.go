@@ -53,7 +53,7 @@ func depart(h handle.Handle) (*departure, error) {
 		return nil, err
 	}
 	return &departure{drop: stream.Close, leave: func(o outlet, port *node.Port, _ *entry) func() {
-		return o.feeder(port, func() error { return o.pump(stream, plan, port) })
+		return o.feeder(port, func() error { return o.pump(stream, plan, port, newChannel("a stream of", h.Carries(), port)) })
 	}}, nil
 }
 

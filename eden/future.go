@@ -3,206 +3,113 @@ package eden
 import (
 	"cmp"
 	"context"
-	"errors"
 	"reflect"
-	"sync"
 
-	"github.com/goeden/goeden/internal/fault"
 	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
 	"github.com/goeden/goeden/internal/shape"
 	"github.com/goeden/goeden/streams"
 )
 
 // A Future is a value that may not be there yet. It can be awaited any number
 // of times, until it is sent to another process, which moves it.
-type Future[T any] struct{ cell *future[T] }
-
-var (
-	errZeroFuture = errors.New("the Future is zero: get one from Spawn, NewChan or Async")
-	errFutureGone = errors.New("the future was already sent or closed")
-)
+type Future[T any] struct{ cell *futureOf[T] }
 
 // Await waits for the value. If ctx ends first, the future can be awaited again.
-func (f Future[T]) Await(ctx context.Context) (value T, err error) {
-	if f.cell == nil {
-		return value, errZeroFuture
-	}
-	return f.cell.await(ctx, false)
+func (f Future[T]) Await(ctx context.Context) (T, error) {
+	return only[T]((*future)(f.cell).await(ctx, false))
 }
 
 // Close gives up a future that has not been awaited, which ends its producer.
 // It does nothing to one that has been awaited or sent.
-func (f Future[T]) Close() { f.close(nil) }
-
-func (f Future[T]) close(why error) {
-	if f.cell != nil {
-		f.cell.close(why)
-	}
-}
-
-// once awaits a future that nobody else holds, and closes it if that fails.
-func (f Future[T]) once(ctx context.Context) (T, error) {
-	value, err := f.Await(ctx)
-	f.close(err)
-	return value, err
-}
+func (f Future[T]) Close() { (*future)(f.cell).close(nil) }
 
 // Async computes a future in the background of the calling process. As part of
 // a result, it lets the other parts leave first.
 func Async[T any](ctx context.Context, compute func(context.Context) (T, error)) Future[T] {
+	return typed[T](async(ctx, reflect.TypeFor[T](), func(ctx context.Context) (any, error) {
+		value, err := compute(ctx)
+		return []T{value}, err
+	}))
+}
+
+func async(ctx context.Context, carries reflect.Type, compute func(context.Context) (batch any, err error)) *future {
 	ctx, stop := flow.Evaluation(ctx)
-	f := newFuture[T](func(why error) { stop(false, why) })
-	var value T
-	go fault.Guard(func() (err error) {
-		value, err = compute(ctx)
+	f := newFuture(carries, func(why error) { stop(false, why) })
+	var batch any
+	flow.Go(ctx, func() (err error) {
+		if batch, err = compute(ctx); err != nil {
+			shape.Discard(batch)
+		}
 		return err
 	}, func(err error) {
 		err = explain(ctx, err)
 		if stop(err == nil, err); err != nil {
-			shape.Discard([]T{value})
 			f.fail(err)
 		} else {
-			f.settle(func() (T, error) { return value, nil }, func() { shape.Discard([]T{value}) })
+			f.settle(func() (any, error) { return batch, nil }, func() { shape.Discard(batch) })
 		}
 	})
-	return Future[T]{f}
+	return f
 }
 
 // Results returns the futures' values, in order. It fails as soon as any of
 // them does, and closes those that are not read.
 func Results[T any](futures []Future[T]) streams.Stream[T] {
-	futures = append([]Future[T](nil), futures...)
+	all := make(results, len(futures))
+	for i, f := range futures {
+		all[i] = (*future)(f.cell)
+	}
 	return streams.Stream[T](flow.New(flow.Source[T]{
 		Push: func(ctx context.Context, yield func([]T) bool) error {
-			ctx, fail, finish := flow.Interruptible(ctx)
-			defer finish()
-			for _, f := range futures {
-				if f.cell != nil {
-					f.cell.watch(fail)
-				}
-			}
-			for _, f := range futures {
-				value, err := f.Await(ctx)
-				if err != nil {
-					err = cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
-					for _, other := range futures {
-						other.close(err)
-					}
-					return err
-				}
-				if !yield([]T{value}) {
-					break
-				}
-			}
-			return nil
+			return all.await(ctx, func(batch any) bool { return yield(batch.([]T)) })
 		},
-		Release: func() { shape.Discard(futures) },
+		Release: func() { all.close(nil) },
 	}))
 }
 
-type future[T any] struct {
-	settled chan struct{}
-	abandon func(why error) // tells the producer; harmless once settled
+type results []*future
 
-	mu      sync.Mutex
-	value   func() (T, error) // nil until settled
-	drop    func()            // frees a value that nobody has asked for
-	err     error
-	onFail  func(error)
-	awaited bool
-	gone    bool // sent or closed
-}
-
-func newFuture[T any](abandon func(why error)) *future[T] {
-	return &future[T]{settled: make(chan struct{}), abandon: abandon}
-}
-
-func failedFuture[T any](err error) Future[T] {
-	f := newFuture[T](func(error) {})
-	f.fail(err)
-	return Future[T]{f}
-}
-
-// settle gives the future its value, unless it is settled already.
-func (f *future[T]) settle(value func() (T, error), drop func()) {
-	f.mu.Lock()
-	late := f.value != nil || f.err != nil
-	if !late {
-		f.value, f.drop = sync.OnceValues(value), drop
-		close(f.settled)
-	}
-	f.mu.Unlock()
-	if late {
-		drop()
-	}
-}
-
-func (f *future[T]) fail(err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.value == nil && f.err == nil {
-		f.err = err
-		close(f.settled)
-		if f.onFail != nil {
-			f.onFail(err)
+func (all results) await(ctx context.Context, yield func(batch any) bool) error {
+	ctx, fail, finish := flow.Interruptible(ctx)
+	defer finish()
+	for _, f := range all {
+		if f != nil {
+			f.watch(fail)
 		}
 	}
+	for _, f := range all {
+		batch, err := f.await(ctx, false)
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
+			all.close(err)
+			return err
+		}
+		if !yield(batch) {
+			break
+		}
+	}
+	return nil
 }
 
-func (f *future[T]) watch(fail func(error)) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.onFail = fail; f.err != nil {
-		fail(f.err)
-	}
-}
-
-// await refuses a future that is gone, except to the sender that it went to.
-func (f *future[T]) await(ctx context.Context, sender bool) (none T, err error) {
-	f.mu.Lock()
-	gone := f.gone && !sender
-	f.mu.Unlock()
-	if gone {
-		return none, errFutureGone
-	}
-	if err := flow.Wait(ctx, flow.ForInput, f.settled); err != nil {
-		return none, err
-	}
-	f.mu.Lock()
-	value, err := f.value, f.err
-	if f.gone && !sender {
-		err = errFutureGone
-	}
-	f.awaited = f.awaited || err == nil
-	f.mu.Unlock()
-	if err != nil {
-		return none, err
-	}
-	return value()
-}
-
-func (*future[T]) Moves() bool           { return true }
-func (*future[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
-
-func (f *future[T]) Discard() { f.close(nil) }
-
-func (f *future[T]) close(why error) {
-	f.mu.Lock()
-	unused := !f.gone && !f.awaited && f.err == nil
-	f.gone = f.gone || unused
-	f.mu.Unlock()
-	if unused {
-		f.release(why)
+func (all results) close(why error) {
+	for _, f := range all {
+		f.close(why)
 	}
 }
 
-// release frees a future that is gone, unless its value was taken.
-func (f *future[T]) release(why error) {
-	f.fail(errFutureGone)
-	f.mu.Lock()
-	drop, awaited := f.drop, f.awaited
-	f.mu.Unlock()
-	if f.abandon(why); drop != nil && !awaited {
-		drop()
-	}
+// futureOf gives a future its type, and nothing more: Go compiles every method
+// of a generic type again for each type argument, in each package that mentions it.
+type futureOf[T any] future
+
+func typed[T any](f *future) Future[T] { return Future[T]{(*futureOf[T])(f)} }
+
+func (*futureOf[T]) Moves() bool                   { return true }
+func (*futureOf[T]) Carries() reflect.Type         { return reflect.TypeFor[T]() }
+func (f *futureOf[T]) Discard()                    { (*future)(f).close(nil) }
+func (f *futureOf[T]) depart() (*departure, error) { return (*future)(f).depart() }
+
+func (*futureOf[T]) arrive(sc *scope, port *node.Port, _ entry) handle.Handle {
+	return (*futureOf[T])(receive(sc, port, reflect.TypeFor[T]()))
 }

@@ -3,6 +3,7 @@ package eden
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 
 	"github.com/goeden/goeden/internal/codec"
@@ -43,6 +44,7 @@ type inbox struct {
 	port  *node.Port
 	plan  *codec.Plan
 	ready flow.Signal
+	from  *channel
 
 	// The reader's own.
 	window, owed flow.Load
@@ -56,8 +58,9 @@ type inbox struct {
 	borrowed int64 // from the budget
 }
 
-func (sc *scope) newInbox(port *node.Port, plan *codec.Plan) *inbox {
+func (sc *scope) newInbox(port *node.Port, plan *codec.Plan, carries reflect.Type) *inbox {
 	in := &inbox{sc: sc, port: port, plan: plan, ready: flow.NewSignal(), window: sc.window(firstWindow)}
+	in.from = newChannel("a stream of", carries, port)
 	sc.own(port, in.handle)
 	return in
 }
@@ -114,7 +117,7 @@ func (in *inbox) Pull(ctx context.Context) (any, error) {
 			return nil, err
 		}
 		in.starved = true
-		if err := flow.Wait(ctx, flow.ForInput, in.ready); err != nil {
+		if err := flow.WaitOn(ctx, flow.ForInput, in.from, in.ready); err != nil {
 			return nil, err
 		}
 	}

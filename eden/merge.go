@@ -16,12 +16,12 @@ func Merge[T any](ins ...streams.Stream[T]) streams.Stream[T] {
 	for i, in := range ins {
 		sources[i] = take(in)
 	}
-	return streams.Stream[T](flow.New(flow.Merge(flow.Failed[streams.Stream[T]](nil), take, sources)))
+	return streams.Stream[T](flow.New(flow.Merge(sources)))
 }
 
 // MergeAll is [Merge] for inputs that themselves arrive on a stream.
 func MergeAll[T any](ins streams.Stream[streams.Stream[T]]) streams.Stream[T] {
-	return streams.Stream[T](flow.New(flow.Merge(take(ins), take, nil)))
+	return streams.Stream[T](flow.New(flow.MergeAll(take(ins), take)))
 }
 
-func take[T any](s streams.Stream[T]) flow.Source[T] { return flow.Stream[T](s).Take() }
+func take[T any](s streams.Stream[T]) flow.Source[T] { return flow.Take(flow.Stream[T](s)) }

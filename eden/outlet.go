@@ -9,6 +9,7 @@ import (
 	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/shape"
 	"github.com/goeden/goeden/trans"
 )
 
@@ -115,8 +116,11 @@ func (o outlet) feeder(port *node.Port, feed func() error) (start func()) {
 	if o.hold != nil {
 		o.hold(+1)
 	}
+	port.Owner.Store(o.sc.process.ID())
 	return func() {
+		o.sc.process.Enter()
 		o.node.Fork(func() {
+			defer o.sc.process.Leave()
 			fault.Guard(feed, func(err error) {
 				if err = o.sc.blame(explain(o.ctx, err)); o.ctx.Err() != nil {
 					cutShort(port, err)
@@ -140,7 +144,7 @@ func (o outlet) heard(last node.Message) {
 }
 
 // pump sends a stream in batches of whatever is ready, as the reader's credit allows.
-func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) error {
+func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to *channel) error {
 	defer stream.Close()
 	closed := make(chan struct{})
 	port.Handle(func(m node.Message) {
@@ -151,7 +155,7 @@ func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) err
 			stream.Grant(flow.Load{Items: m.A, Bytes: m.B})
 		}
 	})
-	stream.Start(o.ctx, o.window(firstWindow))
+	stream.Start(o.ctx, o.window(firstWindow), to)
 	for {
 		batch, load, err := stream.Take(closed)
 		if batch == nil {
@@ -162,7 +166,7 @@ func (o outlet) pump(stream flow.Outflow, plan *codec.Plan, port *node.Port) err
 		}
 		p, err := pack(plan, batch, load.Bytes)
 		if err != nil {
-			stream.Discard(batch)
+			shape.Discard(batch)
 			return fmt.Errorf("a stream's element cannot be sent: %w", err)
 		}
 		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes}, port.Send); err != nil {

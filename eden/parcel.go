@@ -21,8 +21,6 @@ type parcel struct {
 	handles []handle.Handle
 }
 
-func planOf[T any]() (*codec.Plan, error) { return codec.For(reflect.TypeFor[T]()) }
-
 func pack(plan *codec.Plan, batch any, bytes int64) (parcel, error) {
 	p := parcel{plan: plan, value: batch, bytes: bytes}
 	if plan.Immutable() && bytes < codec.MaxSize/4 {
@@ -41,15 +39,15 @@ func (p parcel) encoded() (_ parcel, err error) {
 	return p, err
 }
 
-// snapshot packs one value. If that fails, it closes the handles inside.
-func snapshot[T any](value T) (p parcel, err error) {
-	batch := []T{value}
-	plan, err := planOf[T]()
+// snapshot packs a batch of one value. If that fails, it closes the handles inside.
+func snapshot(batch any) (p parcel, err error) {
+	value := reflect.ValueOf(batch).Index(0)
+	plan, err := codec.For(value.Type())
 	if err == nil {
-		bytes := int(reflect.TypeFor[T]().Size())
+		bytes := int(value.Type().Size())
 		if plan.Immutable() {
-			if referenced := shape.Referenced[T](); referenced != nil {
-				bytes += referenced(&batch[0])
+			if referenced := shape.Measure(value.Type()); referenced != nil {
+				bytes += referenced(value)
 			}
 		}
 		p, err = pack(plan, batch, int64(bytes))
@@ -60,13 +58,19 @@ func snapshot[T any](value T) (p parcel, err error) {
 	return p, err
 }
 
-// only returns the value in a batch of one.
-func only[T any](batch any) (value T, err error) {
-	values, _ := batch.([]T)
-	if len(values) != 1 {
-		return value, fmt.Errorf("one %v was expected, and %T arrived: do all PEs define the same processes?", reflect.TypeFor[T](), batch)
+// only returns the value in a batch of one, unless there is an error.
+func only[T any](batch any, err error) (value T, _ error) {
+	if values, _ := batch.([]T); err == nil && len(values) == 1 {
+		return values[0], nil
 	}
-	return values[0], nil
+	return value, notOne(reflect.TypeFor[T](), batch, err)
+}
+
+func notOne(want reflect.Type, batch any, err error) error {
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("one %v was expected, and %T arrived: do all PEs define the same processes?", want, batch)
 }
 
 // with adds a definition that travels beside the batch, as its last handle.

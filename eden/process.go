@@ -23,26 +23,39 @@ func NewProcess[A, B any](name string, body func(context.Context, A) (B, error))
 // Recursive is [NewProcess] for a process that spawns itself, which Go would
 // otherwise refuse as an initialisation cycle.
 func Recursive[A, B any](name string, body func(ctx context.Context, self Process[A, B], in A) (B, error)) Process[A, B] {
-	def := &definition{input: mustTravel[A](name, "argument"), handsOut: mentionsRemote[A]() || mentionsRemote[B]()}
-	mustTravel[B](name, "result")
-	def.run = func(ctx context.Context, batch any) (parcel, error) {
-		in, err := only[A](batch)
+	def := newDefinition(name, reflect.TypeFor[A](), reflect.TypeFor[B]())
+	def.run = func(ctx context.Context, batch any) (any, error) {
+		in, err := only[A](batch, nil)
 		if err != nil {
-			return parcel{}, err
+			return []B{}, err
 		}
 		out, err := body(ctx, Process[A, B]{def}, in)
-		if err != nil {
-			shape.Discard([]B{out})
-			return parcel{}, err
-		}
-		p, err := snapshot(out)
-		if err != nil {
-			err = fmt.Errorf("its result cannot be sent: %w", err)
-		}
-		return p, err
+		return []B{out}, err
 	}
 	define(name, def)
 	return Process[A, B]{def}
+}
+
+func newDefinition(name string, argument, result reflect.Type) *definition {
+	def := &definition{input: mustTravel(name, "argument", argument)}
+	mustTravel(name, "result", result)
+	isRemote := func(t reflect.Type) bool { return t == reflect.TypeFor[remoteName]() }
+	def.handsOut = shape.Mentions(argument, isRemote) || shape.Mentions(result, isRemote)
+	return def
+}
+
+// call runs a process's body, and packs its result.
+func (def *definition) call(ctx context.Context, argument any) (parcel, error) {
+	result, err := def.run(ctx, argument)
+	if err != nil {
+		shape.Discard(result)
+		return parcel{}, err
+	}
+	p, err := snapshot(result)
+	if err != nil {
+		err = fmt.Errorf("its result cannot be sent: %w", err)
+	}
+	return p, err
 }
 
 // Pure gives a function that cannot fail the shape of a worker function.
@@ -53,9 +66,5 @@ func Pure[A, B any](f func(A) B) func(context.Context, A) (B, error) {
 // Run runs the process on the caller's PE, and waits for its result. It has the
 // shape of a worker function, so one skeleton can be the worker of another.
 func (p Process[A, B]) Run(ctx context.Context, in A) (B, error) {
-	return start(ctx, p, in, SelfPE(ctx)).once(ctx)
-}
-
-func mentionsRemote[T any]() bool {
-	return shape.Mentions(reflect.TypeFor[T](), func(t reflect.Type) bool { return t == reflect.TypeFor[remoteName]() })
+	return only[B](start(ctx, p.def, []A{in}, reflect.TypeFor[B](), SelfPE(ctx)).once(ctx))
 }

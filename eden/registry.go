@@ -20,9 +20,9 @@ type definition struct {
 	err      error     // why it cannot be used
 
 	input    *codec.Plan
-	run      func(ctx context.Context, batch any) (parcel, error) // of a process
-	handsOut bool                                                 // its argument or result can hold a Remote
-	build    func(name string, batch any) (*definition, error)    // of a closure
+	run      func(ctx context.Context, batch any) (any, error) // of a process
+	handsOut bool                                              // its argument or result can hold a Remote
+	build    func(name string, batch any) (*definition, error) // of a closure
 
 	callers    [16]uintptr
 	generation int64
@@ -40,8 +40,8 @@ var registry = struct {
 const definitionRule = "define it before the runtime starts (at package level, or in main before rts.Main), " +
 	"or inside eden.Closure under a name made from the one that the closure is given"
 
-func mustTravel[T any](name, role string) *codec.Plan {
-	plan, err := planOf[T]()
+func mustTravel(name, role string, t reflect.Type) *codec.Plan {
+	plan, err := codec.For(t)
 	if err != nil {
 		panic(fmt.Sprintf("eden: the %s of %q cannot travel: %v", role, plainName(name), err))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/goeden/goeden/internal/node"
@@ -28,17 +29,22 @@ type remoteName struct {
 // Release keeps a snapshot of value on this PE. The handles inside it move, and
 // a stream is not evaluated until it is fetched.
 func Release[T any](ctx context.Context, value T) (Remote[T], error) {
+	name, err := release(ctx, []T{value})
+	return Remote[T]{name}, err
+}
+
+func release(ctx context.Context, batch any) (remoteName, error) {
 	sc, err := liveScope(ctx)
 	if err != nil {
-		shape.Discard([]T{value})
-		return Remote[T]{}, err
+		shape.Discard(batch)
+		return remoteName{}, err
 	}
-	p, err := snapshot(value)
+	p, err := snapshot(batch)
 	if err == nil {
 		err = p.seize()
 	}
 	if err != nil {
-		return Remote[T]{}, fmt.Errorf("cannot release the value: %w", err)
+		return remoteName{}, fmt.Errorf("cannot release the value: %w", err)
 	}
 	call, id := sc.call(), sc.ids.Add(1)
 	kept := &stored{parcel: p, lease: sc.node.Open(call.PE)}
@@ -54,43 +60,45 @@ func Release[T any](ctx context.Context, value T) (Remote[T], error) {
 	} else {
 		kept.lease.Handle(expire)
 	}
-	return Remote[T]{remoteName{sc.node.Self(), id}}, nil
+	return remoteName{sc.node.Self(), id}, nil
 }
 
 // Fetch gets the value straight from the PE that has it. A value that holds a
 // stream, future or reply name can be fetched once; any other, repeatedly.
 func Fetch[T any](ctx context.Context, r Remote[T]) (T, error) {
-	return r.request(ctx).once(ctx)
+	return only[T](r.name.request(ctx, reflect.TypeFor[T]()).once(ctx))
 }
 
 // FetchAll fetches the values concurrently.
 func FetchAll[T any](ctx context.Context, remotes []Remote[T]) ([]T, error) {
 	values := make([]Future[T], len(remotes))
 	for i, r := range remotes {
-		values[i] = r.request(ctx)
+		values[i] = typed[T](r.name.request(ctx, reflect.TypeFor[T]()))
 	}
 	return streams.Collect(ctx, Results(values))
 }
 
 // Free drops the value, without waiting. Freeing twice is harmless.
-func (r Remote[T]) Free(ctx context.Context) {
-	if sc, err := scopeOf(ctx); err == nil && slices.Contains(sc.node.Live(), r.name.pe) {
-		sc.node.Post(r.name.pe, node.Message{Op: opFree, A: r.name.id})
+func (r Remote[T]) Free(ctx context.Context) { r.name.free(ctx) }
+
+func (r remoteName) free(ctx context.Context) {
+	if sc, err := scopeOf(ctx); err == nil && slices.Contains(sc.node.Live(), r.pe) {
+		sc.node.Post(r.pe, node.Message{Op: opFree, A: r.id})
 	}
 }
 
-func (r Remote[T]) request(ctx context.Context) Future[T] {
+func (r remoteName) request(ctx context.Context, carries reflect.Type) *future {
 	sc, err := liveScope(ctx)
 	if err != nil {
-		return failedFuture[T](err)
+		return failedFuture(carries, err)
 	}
-	pe := r.name.pe
-	if r.name.id == 0 || !slices.Contains(sc.node.Live(), pe) && sc.node.Lost(pe) == nil {
-		return failedFuture[T](errors.New("the Remote is zero or of another runtime: get one from Release"))
+	pe := r.pe
+	if r.id == 0 || !slices.Contains(sc.node.Live(), pe) && sc.node.Lost(pe) == nil {
+		return failedFuture(carries, errors.New("the Remote is zero or of another runtime: get one from Release"))
 	}
 	port := sc.node.Open(pe)
-	sc.node.Post(pe, node.Message{Op: opFetch, A: r.name.id, Ports: []*node.Port{port}})
-	return Future[T]{receive[T](sc, port)}
+	sc.node.Post(pe, node.Message{Op: opFetch, A: r.id, Ports: []*node.Port{port}})
+	return receive(sc, port, carries)
 }
 
 // stored is the value behind a Remote.

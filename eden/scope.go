@@ -7,16 +7,17 @@ import (
 
 	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/probe"
 )
 
 // A scope is a running process, or the code outside any process. It owns what
 // has arrived for it, and its context ends all of that.
 type scope struct {
 	*service
-	ctx  context.Context
-	name string
-	id   int64
-	call func() callName // the outermost call that it is part of
+	ctx     context.Context
+	name    string
+	process *probe.Process
+	call    func() callName // the outermost call that it is part of
 
 	// These are unset outside a process.
 	cancel   context.CancelCauseFunc
@@ -48,7 +49,7 @@ func liveScope(ctx context.Context) (*scope, error) {
 }
 
 func (s *service) Context(parent context.Context) context.Context {
-	sc := &scope{service: s}
+	sc := &scope{service: s, process: s.node.Watch.Main()}
 	sc.ctx = sc.attach(parent)
 	sc.call = sync.OnceValue(func() callName {
 		call := s.beginCall(sc.ctx)
@@ -59,24 +60,12 @@ func (s *service) Context(parent context.Context) context.Context {
 }
 
 func (sc *scope) attach(ctx context.Context) context.Context {
-	return flow.WithHooks(context.WithValue(ctx, scopeKey{}, sc), flow.Hooks{Window: sc.node.Window, OnWait: sc.waiting})
-}
-
-func (sc *scope) waiting(kind flow.WaitKind) (over func()) {
-	if !sc.node.Observed() {
-		return func() {}
-	}
-	sc.emit(node.Event{Kind: node.WaitBegan, Wait: kind})
-	return func() { sc.emit(node.Event{Kind: node.WaitEnded, Wait: kind}) }
-}
-
-func (sc *scope) emit(e node.Event) {
-	e.Process = sc.id
-	sc.node.Emit(e)
+	return flow.WithHooks(context.WithValue(ctx, scopeKey{}, sc), flow.Hooks{Window: sc.node.Window, Process: sc.process})
 }
 
 // own handles port, and closes it if the scope ends first.
 func (sc *scope) own(port *node.Port, handler func(node.Message)) {
+	port.Owner.Store(sc.process.ID())
 	unwatch := context.AfterFunc(sc.ctx, func() { port.Close(context.Cause(sc.ctx)) })
 	port.Handle(func(m node.Message) {
 		if m.Last {

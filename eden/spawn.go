@@ -3,6 +3,7 @@ package eden
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -23,9 +24,9 @@ func Spawn[A, B any](ctx context.Context, p Process[A, B], inputs []A, placement
 	place, err := placer(ctx, len(inputs), placement)
 	for i, in := range inputs {
 		if err != nil {
-			results[i] = refuse[B](in, err)
+			results[i] = typed[B](refuse([]A{in}, reflect.TypeFor[B](), err))
 		} else {
-			results[i] = start(ctx, p, in, place(i))
+			results[i] = typed[B](start(ctx, p.def, []A{in}, reflect.TypeFor[B](), place(i)))
 		}
 	}
 	return results
@@ -36,9 +37,9 @@ func Instantiate[A, B any](ctx context.Context, p Process[A, B], in A, placement
 	return Spawn(ctx, p, []A{in}, placement...)[0]
 }
 
-func refuse[B, A any](in A, err error) Future[B] {
-	shape.Discard([]A{in})
-	return failedFuture[B](err)
+func refuse(batch any, carries reflect.Type, err error) *future {
+	shape.Discard(batch)
+	return failedFuture(carries, err)
 }
 
 // An order is what a child learns from its parent, beside its argument.
@@ -51,32 +52,34 @@ type order struct {
 
 // start sends a process to pe with two ports: one for the result, and a
 // lifeline that stays open as long as the child runs.
-func start[A, B any](ctx context.Context, p Process[A, B], in A, pe int) Future[B] {
+func start(ctx context.Context, def *definition, batch any, carries reflect.Type, pe int) *future {
 	sc, err := liveScope(ctx)
 	if err == nil {
-		err = sc.check(p.def)
+		err = sc.check(def)
 	}
 	// A skeleton would otherwise divide its work by zero.
 	if err == nil && ctx.Value(withinKey{}) != nil && NumPE(ctx) == 0 {
 		err = sc.noneOpen(ctx)
 	}
 	if err != nil {
-		return refuse[B](in, err)
+		return refuse(batch, carries, err)
 	}
-	unsent := func(err error) error { return fmt.Errorf("the argument of %q cannot be sent: %w", p.def.name, err) }
-	argument, err := snapshot(in)
+	unsent := func(err error) error { return fmt.Errorf("the argument of %q cannot be sent: %w", def.name, err) }
+	argument, err := snapshot(batch)
 	if err != nil {
-		return failedFuture[B](unsent(err))
+		return failedFuture(carries, unsent(err))
 	}
 
-	terms, endCall := sc.order(ctx, p.def)
+	terms, endCall := sc.order(ctx, def)
 	lifeline, result := sc.node.Open(pe), sc.node.Open(pe)
 	o, m := outlet{service: sc.service, sc: sc, ctx: ctx}, node.Message{Op: opSpawn, Ports: []*node.Port{lifeline, result}}
-	if err := o.send(pe, argument.with(p.def), terms, m, func(m node.Message) { sc.node.Post(pe, m) }); err != nil {
+	if err := o.send(pe, argument.with(def), terms, m, func(m node.Message) { sc.node.Post(pe, m) }); err != nil {
 		lifeline.Close(unsent(err))
 	}
 	sc.parent(ctx, lifeline, result, endCall)
-	return Future[B]{receive[B](sc, result)}
+	f := receive(sc, result, carries)
+	f.from.(*channel).process = def.name
+	return f
 }
 
 func (sc *scope) order(ctx context.Context, def *definition) (_ *order, endCall func()) {
@@ -120,14 +123,16 @@ func (sc *scope) parent(ctx context.Context, lifeline, result *node.Port, ended 
 // serve runs a child.
 func (s *service) serve(from int, m node.Message) {
 	lifeline, result := m.Ports[0], m.Ports[1]
-	sc := &scope{service: s, id: s.ids.Add(1), lifeline: lifeline}
+	sc := &scope{service: s, lifeline: lifeline}
 	d, err := sc.open(m)
 	if err != nil || d.Order == nil || len(d.Entries) == 0 {
 		m.Drop(errManifest)
 		return
 	}
 	sc.name = d.Entries[len(d.Entries)-1].Name
-	sc.begin(d.Order, result, from)
+	sc.process = s.node.Watch.Start(sc.name, from)
+	defer sc.process.Leave()
+	sc.begin(d.Order, result)
 
 	fault.Guard(func() error {
 		def, err := d.last()
@@ -139,7 +144,7 @@ func (s *service) serve(from int, m node.Message) {
 			return err
 		}
 		m, d = node.Message{}, delivery{} // the ports have owners now, and the bytes can go
-		out, err := def.run(sc.ctx, argument)
+		out, err := def.call(sc.ctx, argument)
 		if err != nil {
 			return err
 		}
@@ -156,7 +161,7 @@ func (s *service) serve(from int, m node.Message) {
 
 // begin gives a child its context, which lasts while the result is awaited or
 // anything else holds it.
-func (sc *scope) begin(terms *order, result *node.Port, parent int) {
+func (sc *scope) begin(terms *order, result *node.Port) {
 	ctx, release := sc.attach(context.Background()), func() {}
 	if terms.Within != nil {
 		ctx = context.WithValue(ctx, withinKey{}, terms.Within)
@@ -166,7 +171,7 @@ func (sc *scope) begin(terms *order, result *node.Port, parent int) {
 	}
 	sc.ctx, sc.cancel = context.WithCancelCause(ctx)
 	sc.call, sc.pinnable = func() callName { return terms.Call }, terms.Pinnable
-	sc.emit(node.Event{Kind: node.ProcessStarted, Name: sc.name, Peer: parent})
+	result.Owner.Store(sc.process.ID())
 
 	sc.hold(+1)
 	sc.lifeline.Handle(func(m node.Message) {
@@ -190,7 +195,7 @@ func (sc *scope) begin(terms *order, result *node.Port, parent int) {
 	})
 	context.AfterFunc(sc.ctx, func() {
 		release()
-		sc.emit(node.Event{Kind: node.ProcessEnded, Name: sc.name})
+		sc.process.End(sc.failed())
 		if !half.Load() {
 			result.Close(sc.blame(context.Cause(sc.ctx)))
 		}

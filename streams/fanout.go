@@ -61,7 +61,7 @@ func Distribute[T any](in Stream[T], n int, requests Stream[int]) []Stream[T] {
 		wishes.Close()
 	}
 	return fanOut("streams.Distribute", n, release, func(ctx context.Context, send func(int, []T) bool) error {
-		cursor := wishes.Cursor(ctx)
+		cursor := flow.NewCursor(ctx, wishes)
 		defer cursor.Close()
 		return route(ctx, "streams.Distribute", source, n, send, func(T) (int, error) {
 			output, ok, err := cursor.Next()

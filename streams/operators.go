@@ -73,7 +73,9 @@ func Take[T any](in Stream[T], n int) Stream[T] {
 	return owning(source.Close, nil, func(ctx context.Context, yield func([]T) bool) error {
 		return source.Run(ctx, func(chunk []T) bool {
 			wanted := min(n, len(chunk))
-			shape.Discard(chunk[wanted:])
+			if wanted < len(chunk) {
+				shape.Discard(chunk[wanted:])
+			}
 			n -= wanted
 			return yield(chunk[:wanted]) && n > 0
 		})
@@ -97,7 +99,7 @@ func Zip[A, B, C any](a Stream[A], b Stream[B], combine func(A, B) C) Stream[C] 
 		right.Close()
 	}
 	return owning(release, nil, func(ctx context.Context, yield func([]C) bool) error {
-		others, emit := right.Cursor(ctx), flow.Singly(yield)
+		others, emit := flow.NewCursor(ctx, right), flow.Singly(yield)
 		defer others.Close()
 		return left.Each(ctx, func(item A) (bool, error) {
 			other, ok, err := others.Next()

@@ -49,7 +49,7 @@ func ForEach[T any](ctx context.Context, in Stream[T], f func(T) error) error {
 // the last element next returns false and the stream's error, if any. Call stop
 // when done; calling it twice is harmless.
 func Pull[T any](ctx context.Context, in Stream[T]) (next func() (T, bool, error), stop func()) {
-	cursor := in.take().Cursor(ctx)
+	cursor := flow.NewCursor(ctx, in.take())
 	return cursor.Next, cursor.Close
 }
 

@@ -31,7 +31,7 @@ func Shuffle[T any](ins []Stream[T]) Stream[T] {
 			if source.OnFail != nil {
 				source.OnFail(fail)
 			}
-			cursors[i] = source.Cursor(ctx)
+			cursors[i] = flow.NewCursor(ctx, source)
 			defer cursors[i].Close()
 		}
 		return takeTurns(cursors, flow.Singly(yield))

@@ -86,7 +86,7 @@ func Iterate[T any](first T, next func(T) T) Stream[T] {
 }
 
 // Fail returns a stream with no elements that ends in err.
-func Fail[T any](err error) Stream[T] { return stream(flow.Failed[T](err)) }
+func Fail[T any](err error) Stream[T] { return stream(flow.Source[T]{Err: err}) }
 
 // FromSeq returns the stream of seq's values.
 func FromSeq[T any](seq iter.Seq[T]) Stream[T] {

@@ -12,7 +12,7 @@ type Stream[T any] flow.Stream[T]
 
 func stream[T any](s flow.Source[T]) Stream[T] { return Stream[T](flow.New(s)) }
 
-func (s Stream[T]) take() flow.Source[T] { return flow.Stream[T](s).Take() }
+func (s Stream[T]) take() flow.Source[T] { return flow.Take(flow.Stream[T](s)) }
 
 // derive returns an operator's output. Its push function runs in, which closes
 // it. If the output is never read, closing it closes in.
@@ -42,6 +42,8 @@ func (s Stream[T]) Close() { s.take().Close() }
 
 // All reads the stream in a range loop. If the stream fails, the last pair
 // holds the error. Leaving the loop closes the stream.
+//
+//go:noinline
 func (s Stream[T]) All(ctx context.Context) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		more := true

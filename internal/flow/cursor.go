@@ -17,8 +17,8 @@ type Cursor[T any] struct {
 	err     error
 }
 
-// Cursor starts reading the source. The caller closes the cursor.
-func (s Source[T]) Cursor(ctx context.Context) *Cursor[T] {
+// NewCursor starts reading a source. The caller closes the cursor.
+func NewCursor[T any](ctx context.Context, s Source[T]) *Cursor[T] {
 	if s.Pull != nil {
 		return &Cursor[T]{release: s.Close, pull: func() ([]T, error) {
 			if ctx.Err() != nil {

@@ -1,14 +1,13 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/goeden/goeden/internal/fault"
-	"github.com/goeden/goeden/internal/shape"
 )
 
 // Grace is how long a fan-out waits on an output that nobody has begun to read
@@ -22,11 +21,12 @@ type Dealer[T any] func(ctx context.Context, send func(output int, chunk []T) bo
 // dealerKey finds the innermost fan-out that a context deals for.
 type dealerKey struct{}
 
-type fanOut[T any] struct {
+type fanOut struct {
 	name    string
-	deal    Dealer[T]
+	deal    func(context.Context) error
+	failure error // that stopped the dealer
 	release func()
-	queues  []*queue[T]
+	queues  []*queue
 	read    []atomic.Bool
 
 	mu       sync.Mutex
@@ -42,34 +42,54 @@ type fanOut[T any] struct {
 // and stops when all are closed or all their readers' contexts have ended. If
 // it never starts, release is called instead.
 func FanOut[T any](name string, n int, deal Dealer[T], release func()) []Source[T] {
-	f := &fanOut[T]{name: name, deal: deal, release: release, open: n, read: make([]atomic.Bool, n)}
+	f := newFanOut(name, n, reflect.TypeFor[[]T](), release)
+	f.deal = func(ctx context.Context) error {
+		return deal(ctx, func(output int, chunk []T) bool {
+			return push(ctx, f.queues[output], chunk) || f.goesOnWithout(ctx, output)
+		})
+	}
 	outputs := make([]Source[T], n)
 	for i := range outputs {
-		q := newQueue[T]()
-		q.full = func(ctx context.Context) error { return f.waitForRoom(ctx, i) }
-		f.queues = append(f.queues, q)
-		drop := sync.OnceFunc(f.dropOutput)
-		outputs[i] = Source[T]{
-			Pull: func(ctx context.Context) ([]T, error) {
-				switch {
-				case f.read[i].Swap(true):
-				case ctx.Value(dealerKey{}) == f:
-					drop() // only the dealer itself reads it, and a loop must not keep itself alive
-				default:
-					f.addReader(ctx)
-				}
-				return q.pull(ctx)
-			},
-			Release: func() {
-				q.close()
-				drop()
-			},
-		}
+		outputs[i] = pulling[T](f.output(i))
 	}
 	return outputs
 }
 
-func (f *fanOut[T]) addReader(ctx context.Context) {
+func newFanOut(name string, n int, list reflect.Type, release func()) *fanOut {
+	f := &fanOut{name: name, release: release, open: n, read: make([]atomic.Bool, n)}
+	for i := range n {
+		q := newQueue(list)
+		q.full = func(ctx context.Context) error { return f.waitForRoom(ctx, i) }
+		f.queues = append(f.queues, q)
+	}
+	return f
+}
+
+func (f *fanOut) output(i int) (pull func(context.Context) (span, error), release func()) {
+	drop := sync.OnceFunc(f.dropOutput)
+	pull = func(ctx context.Context) (span, error) {
+		switch {
+		case f.read[i].Swap(true):
+		case ctx.Value(dealerKey{}) == f:
+			drop() // only the dealer itself reads it, and a loop must not keep itself alive
+		default:
+			f.addReader(ctx)
+		}
+		return f.queues[i].pull(ctx)
+	}
+	return pull, func() {
+		f.queues[i].close()
+		drop()
+	}
+}
+
+// goesOnWithout reports whether an output that refused a chunk was merely closed.
+func (f *fanOut) goesOnWithout(ctx context.Context, output int) bool {
+	f.failure = cmp.Or(f.queues[output].failure, context.Cause(ctx))
+	return f.failure == nil
+}
+
+func (f *fanOut) addReader(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.done || ctx.Value(f) != nil {
@@ -88,44 +108,33 @@ func (f *fanOut[T]) addReader(ctx context.Context) {
 	}))
 }
 
-func (f *fanOut[T]) start(outer context.Context) {
+func (f *fanOut) start(outer context.Context) {
 	ctx := context.WithValue(context.WithValue(context.WithoutCancel(outer), f, f), dealerKey{}, f)
 	ctx, cancel := context.WithCancelCause(ctx)
 	f.outer, f.cancel = outer, cancel
 	for _, q := range f.queues {
 		q.grant(Window(ctx, LocalWindow))
 	}
-	go fault.Guard(func() error {
-		var failure error
-		err := f.deal(ctx, func(output int, chunk []T) bool {
-			more, err := f.queues[output].push(ctx, chunk)
-			if !more && err == nil {
-				err = context.Cause(ctx) // the other outputs go on without this one
-			}
-			failure = err
-			return err == nil
-		})
-		if failure != nil {
-			return failure
-		}
-		return err
+	Go(ctx, func() error {
+		err := f.deal(ctx)
+		return cmp.Or(f.failure, err)
 	}, f.finish)
 }
 
-func (f *fanOut[T]) finish(err error) {
+func (f *fanOut) finish(err error) {
 	f.mu.Lock()
 	f.done = true
 	for _, unfollow := range f.unfollow {
 		unfollow()
 	}
-	f.cancel(&stopped{outer: f.outer, spare: err == nil || shape.Holds[T](), shared: true, failure: err})
+	f.cancel(&stopped{outer: f.outer, spare: err == nil || f.queues[0].holds, shared: true, failure: err})
 	f.mu.Unlock()
 	for _, q := range f.queues {
 		q.end(err)
 	}
 }
 
-func (f *fanOut[T]) dropOutput() {
+func (f *fanOut) dropOutput() {
 	f.mu.Lock()
 	f.open--
 	last, cancel := f.open == 0, f.cancel
@@ -134,11 +143,11 @@ func (f *fanOut[T]) dropOutput() {
 	case last && cancel == nil:
 		f.release()
 	case last:
-		cancel(&stopped{outer: f.outer, spare: shape.Holds[T](), shared: true})
+		cancel(&stopped{outer: f.outer, spare: f.queues[0].holds, shared: true})
 	}
 }
 
-func (f *fanOut[T]) waitForRoom(ctx context.Context, full int) error {
+func (f *fanOut) waitForRoom(ctx context.Context, full int) error {
 	for !f.read[full].Load() {
 		patient, cancel := context.WithTimeout(ctx, Grace)
 		err := Wait(patient, ForRoom, f.queues[full].room)

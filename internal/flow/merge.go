@@ -13,7 +13,10 @@ type merger struct {
 	mu      sync.Mutex
 	waiting []*input
 	signal  Signal
-	inputs  map[*input]bool // the reader's own
+
+	// The reader's own.
+	inputs map[*input]bool
+	unread []feed // until it starts
 }
 
 type input struct {
@@ -23,49 +26,57 @@ type input struct {
 	turn func() (more, idle bool, ended *error)
 }
 
-// Merge interleaves the sources that outer yields, as their elements arrive.
-// It opens an input only while it is being read, so a stalled reader bounds it.
-func Merge[T, S any](outer Source[S], open func(S) Source[T], eager []Source[T]) Source[T] {
-	started := false
-	return Source[T]{
-		Push: func(ctx context.Context, yield func([]T) bool) error {
-			started = true
-			m := &merger{signal: NewSignal(), inputs: map[*input]bool{}}
-			defer m.stop()
-			for _, s := range eager {
-				addInput(ctx, m, s, turnItems, yield)
-			}
-			addInput(ctx, m, outer, 1, func(next []S) bool {
-				addInput(ctx, m, open(next[0]), turnItems, yield)
-				return true
-			})
-			return m.run(ctx)
-		},
-		Release: func() {
-			if started {
-				return
-			}
-			outer.Close()
-			for _, s := range eager {
-				s.Close()
-			}
-		},
+// Merge interleaves the sources, as their elements arrive.
+func Merge[T any](sources []Source[T]) Source[T] {
+	feeds := make([]feed, len(sources))
+	for i, s := range sources {
+		feeds[i] = feedOf(s)
 	}
+	return merged[T](feeds, nil)
 }
 
-func addInput[T any](ctx context.Context, m *merger, s Source[T], limit int64, yield func([]T) bool) {
-	q, in := newQueue[T](), new(input)
+// MergeAll merges the sources that outer yields. It opens one only while it is
+// being read, so a stalled reader bounds it.
+func MergeAll[T, S any](outer Source[S], open func(S) Source[T]) Source[T] {
+	return merged[T]([]feed{feedOf(outer)}, func(s span) feed { return feedOf(open(chunkOf[S](s)[0])) })
+}
+
+// merged passes on the elements of feeds, or if open is set, those of the feeds that it makes of them.
+func merged[T any](feeds []feed, open func(span) feed) Source[T] {
+	m := &merger{signal: NewSignal(), inputs: map[*input]bool{}, unread: feeds}
+	return Source[T]{Release: m.stop, Push: func(ctx context.Context, yield func([]T) bool) error {
+		m.start(ctx, open, func(s span) bool { return yield(chunkOf[T](s)) })
+		return m.run(ctx)
+	}}
+}
+
+func (m *merger) start(ctx context.Context, open func(span) feed, yield func(span) bool) {
+	limit, take := int64(turnItems), yield
+	if open != nil {
+		limit, take = 1, func(s span) bool {
+			m.add(ctx, open(s), turnItems, yield)
+			return true
+		}
+	}
+	for _, f := range m.unread {
+		m.add(ctx, f, limit, take)
+	}
+	m.unread = nil
+}
+
+func (m *merger) add(ctx context.Context, f feed, limit int64, yield func(span) bool) {
+	q, in := newQueue(f.list), new(input)
 	in.turn = func() (more, idle bool, ended *error) {
-		chunk, load, ended := q.poll(limit)
-		if chunk == nil {
+		s, ended := q.poll(limit)
+		if s.empty() {
 			return true, true, ended
 		}
-		q.grant(load)
-		return yield(chunk), false, nil
+		q.grant(q.load(s))
+		return yield(s), false, nil
 	}
 	q.wake = func() { m.list(in) }
 	q.armed.Store(true)
-	in.stop = q.evaluate(ctx, s, Window(ctx, LocalWindow))
+	in.stop = q.evaluate(ctx, f, Window(ctx, LocalWindow))
 	m.inputs[in] = true
 }
 
@@ -119,5 +130,10 @@ func (m *merger) run(ctx context.Context) error {
 func (m *merger) stop() {
 	for in := range m.inputs {
 		in.stop()
+	}
+	for _, f := range m.unread {
+		if f.release != nil {
+			f.release()
+		}
 	}
 }

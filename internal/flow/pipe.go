@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"reflect"
 	"sync"
 
 	"github.com/goeden/goeden/internal/shape"
@@ -10,15 +11,15 @@ import (
 // A Pipe is the writing end of a queue with no bound. It is safe for concurrent use.
 type Pipe[T any] struct {
 	mu    sync.Mutex
-	queue *queue[T]
+	queue *queue
 	one   [1]T
 }
 
 // NewPipe returns a pipe, and the source of what is sent to it.
 func NewPipe[T any]() (*Pipe[T], Source[T]) {
-	q := newQueue[T]()
+	q := newQueue(reflect.TypeFor[[]T]())
 	q.grant(Unbounded)
-	return &Pipe[T]{queue: q}, Source[T]{Pull: q.pull, Release: q.close}
+	return &Pipe[T]{queue: q}, pulling[T](q.pull, q.close)
 }
 
 // Send adds item. If either end is closed it discards item, and returns false.
@@ -28,7 +29,7 @@ func (p *Pipe[T]) Send(item T) (sent bool) {
 	if p.one[0] = item; p.queue.ended.Load() != nil {
 		shape.Discard(p.one[:])
 	} else {
-		sent, _ = p.queue.push(context.Background(), p.one[:]) // it never waits
+		sent = push(context.Background(), p.queue, p.one[:]) // it never waits
 	}
 	p.one = [1]T{}
 	return sent

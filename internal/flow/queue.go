@@ -30,33 +30,25 @@ func Window(ctx context.Context, w Load) Load {
 // LocalWindow bounds the queues between the goroutines of one process.
 var LocalWindow = Load{Items: 4096, Bytes: 1 << 20}
 
-// segmentBytes bounds a chunk, and so the elements that a queue keeps alive
-// after they were taken.
-const segmentBytes = 128 << 10
-
-// A segment is filled once, from the front, and never reused.
-type segment[T any] struct {
-	items  []T
-	ends   []int64 // the bytes in items[:i+1], if elements differ in size
-	filled atomic.Int64
-	next   atomic.Pointer[segment[T]]
-}
-
 // A queue takes elements from one producer to one consumer. Publishing costs
 // the producer one atomic store and no lock, so each element is published at
 // once, and the consumer takes as a chunk whatever has piled up.
 //
 // The producer waits while it has pushed as much as was granted, in elements
 // or in bytes. Any credit at all admits an element, however large.
-type queue[T any] struct {
+type queue struct {
+	list  reflect.Type // a slice of the elements
+	holds bool         // they can hold handles
+
 	// The producer's side.
-	tail       *segment[T]
+	tail       *segment
 	tailItems  int
 	tailBytes  int64
 	pushed     Load
 	itemBytes  int64
-	referenced func(*T) int
+	referenced func(reflect.Value) int
 	full       func(context.Context) error // waits on room
+	failure    error                       // of that wait
 
 	grantedItems, grantedBytes atomic.Int64
 	room                       Signal
@@ -67,18 +59,20 @@ type queue[T any] struct {
 
 	// The consumer's side. The lock is for close, which either side may finish.
 	mu    sync.Mutex
-	head  *segment[T]
+	head  *segment
 	taken int64
 	ready Signal
 }
 
-func newQueue[T any]() *queue[T] {
-	q := &queue[T]{
-		itemBytes:  max(1, int64(reflect.TypeFor[T]().Size())),
-		referenced: shape.Referenced[T](),
+func newQueue(list reflect.Type) *queue {
+	q := &queue{
+		list:       list,
+		holds:      shape.TypeHolds(list),
+		itemBytes:  max(1, int64(list.Elem().Size())),
+		referenced: shape.Measure(list.Elem()),
 		room:       NewSignal(),
 		ready:      NewSignal(),
-		head:       new(segment[T]),
+		head:       new(segment),
 	}
 	q.tail, q.wake = q.head, q.ready.Raise
 	q.full = func(ctx context.Context) error { return Wait(ctx, ForRoom, q.room) }
@@ -86,7 +80,7 @@ func newQueue[T any]() *queue[T] {
 }
 
 // grant lets the producer push l more.
-func (q *queue[T]) grant(l Load) {
+func (q *queue) grant(l Load) {
 	q.grantedBytes.Add(l.Bytes)
 	q.grantedItems.Add(l.Items)
 	q.room.Raise()
@@ -94,146 +88,121 @@ func (q *queue[T]) grant(l Load) {
 
 // push adds a chunk. It discards what it cannot add, and returns false, if the
 // queue is closed or waiting for room failed.
-func (q *queue[T]) push(ctx context.Context, chunk []T) (bool, error) {
-	for len(chunk) > 0 && !q.closed.Load() {
-		credit := Load{q.grantedItems.Load() - q.pushed.Items, q.grantedBytes.Load() - q.pushed.Bytes}
-		if credit.Items > 0 && credit.Bytes > 0 {
-			chunk = chunk[q.append(chunk, credit):]
-			q.notify()
-		} else if err := q.full(ctx); err != nil {
+func push[T any](ctx context.Context, q *queue, chunk []T) bool {
+	for len(chunk) > 0 {
+		n := q.reserve(ctx, len(chunk))
+		if n == 0 {
 			shape.Discard(chunk)
-			return false, err
+			return false
 		}
+		if room := q.tail.items.([]T)[q.tailItems:]; n == 1 {
+			room[0] = chunk[0]
+		} else {
+			copy(room, chunk[:n])
+		}
+		chunk = chunk[q.publish(n):]
 	}
-	if q.closed.Load() {
-		shape.Discard(chunk)
-		q.close() // again, for what was published while it closed
-		return false, nil
-	}
-	return true, nil
+	return !q.closed.Load()
 }
 
-// append publishes a prefix of chunk, and returns its length.
-func (q *queue[T]) append(chunk []T, credit Load) int {
-	if q.tailItems == len(q.tail.items) || q.tailBytes >= segmentBytes {
-		q.extend(len(chunk))
-	}
-	tail, at := q.tail, q.tailItems
-	n := min(len(chunk), len(tail.items)-at, int(min(credit.Items, segmentBytes)))
-	var bytes int64
-	switch {
-	case q.referenced != nil:
-		limit := min(credit.Bytes, segmentBytes-q.tailBytes)
-		for i := range n {
-			tail.items[at+i] = chunk[i]
-			bytes += q.itemBytes + int64(q.referenced(&tail.items[at+i]))
-			if tail.ends[at+i] = q.tailBytes + bytes; bytes >= limit {
-				n = i + 1
-				break
+// reserve waits for credit, and returns how many of the waiting elements fit in the tail.
+func (q *queue) reserve(ctx context.Context, waiting int) int {
+	for !q.closed.Load() && q.failure == nil {
+		if credit := q.grantedItems.Load() - q.pushed.Items; credit > 0 && q.grantedBytes.Load() > q.pushed.Bytes {
+			if q.tailItems == q.tail.size || q.tailBytes >= segmentBytes {
+				q.extend(waiting)
 			}
+			return min(waiting, q.tail.size-q.tailItems, int(min(credit, segmentBytes)))
 		}
-	case n == 1:
-		tail.items[at], bytes = chunk[0], q.itemBytes
-	default:
-		bytes = int64(copy(tail.items[at:], chunk[:n])) * q.itemBytes
+		q.failure = q.full(ctx)
 	}
-	q.tailItems, q.tailBytes = at+n, q.tailBytes+bytes
+	return 0
+}
+
+// publish passes on as many of the n elements just written as there are bytes for.
+func (q *queue) publish(n int) int {
+	bytes := int64(n) * q.itemBytes
+	if q.referenced != nil {
+		n, bytes = q.measure(n)
+	}
+	q.tailItems, q.tailBytes = q.tailItems+n, q.tailBytes+bytes
 	q.pushed = q.pushed.Plus(Load{int64(n), bytes})
-	tail.filled.Store(int64(q.tailItems))
+	q.tail.filled.Store(int64(q.tailItems))
+	if q.notify(); q.closed.Load() {
+		q.close() // again, for what was published while it closed
+	}
 	return n
 }
 
-// extend adds a segment. They start small, since most streams are short.
-func (q *queue[T]) extend(waiting int) {
-	n := max(1, min(max(2*q.tailItems, waiting), int(segmentBytes/q.itemBytes)))
-	if q.tailBytes >= segmentBytes {
-		n = min(n, 2*q.tailItems)
-	}
-	next := &segment[T]{items: make([]T, n)}
-	if q.referenced != nil {
-		next.ends = make([]int64, n)
-	}
-	q.tail.next.Store(next)
-	q.tail, q.tailItems, q.tailBytes = next, 0, 0
-}
-
 // end tells the consumer that nothing follows but err, which may be nil.
-func (q *queue[T]) end(err error) {
+func (q *queue) end(err error) {
 	q.ended.CompareAndSwap(nil, &err)
 	q.notify()
 }
 
-func (q *queue[T]) notify() {
+func (q *queue) notify() {
 	if q.armed.Load() && q.armed.CompareAndSwap(true, false) {
 		q.wake()
 	}
 }
 
 // next takes up to limit of the published elements.
-func (q *queue[T]) next(limit int64) ([]T, Load) {
+func (q *queue) next(limit int64) span {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for {
-		head := q.head
-		following := head.next.Load() // first: once it is set, filled is final
-		from, to := q.taken, min(head.filled.Load(), q.taken+limit)
-		if from < to {
+		following := q.head.next.Load() // first: once it is set, filled is final
+		if from, to := q.taken, min(q.head.filled.Load(), q.taken+limit); from < to {
 			q.taken = to
-			load := Load{to - from, (to - from) * q.itemBytes}
-			if head.ends != nil {
-				if load.Bytes = head.ends[to-1]; from > 0 {
-					load.Bytes -= head.ends[from-1]
-				}
-			}
-			return head.items[from:to:to], load
+			return span{q.head, from, to}
 		}
 		if following == nil {
-			return nil, Load{}
+			return span{}
 		}
 		q.head, q.taken = following, 0
 	}
 }
 
-// poll returns a chunk, or else how the queue ended, or else neither: then
+// poll returns a span, or else how the queue ended, or else neither: then
 // wake will be called when there is news. It may also be called without any.
-func (q *queue[T]) poll(limit int64) (chunk []T, load Load, ended *error) {
+func (q *queue) poll(limit int64) (s span, ended *error) {
 	for armed := false; ; armed = true {
 		ended = q.ended.Load() // first: once it is set, all elements are published
-		if chunk, load = q.next(limit); chunk != nil {
+		if s = q.next(limit); !s.empty() {
 			if armed {
 				q.armed.Store(false)
 			}
-			return chunk, load, nil
+			return s, nil
 		}
 		if ended != nil || armed {
-			return nil, load, ended
+			return s, ended
 		}
 		q.armed.Store(true)
 	}
 }
 
 // close discards what is queued, and stops the producer.
-func (q *queue[T]) close() {
+func (q *queue) close() {
 	q.closed.Store(true)
 	q.room.Raise()
-	for chunk, _ := q.next(segmentBytes); chunk != nil; chunk, _ = q.next(segmentBytes) {
-		shape.Discard(chunk)
+	for s := q.next(segmentBytes); !s.empty(); s = q.next(segmentBytes) {
+		shape.Discard(s.batch())
 	}
 }
 
-// pull waits for a chunk, and gives its room back to the producer.
-func (q *queue[T]) pull(ctx context.Context) ([]T, error) {
+// pull waits for a span, and gives its room back to the producer.
+func (q *queue) pull(ctx context.Context) (span, error) {
 	for {
-		chunk, load, ended := q.poll(segmentBytes)
-		if chunk != nil {
-			q.grant(load)
-			return chunk, nil
+		s, ended := q.poll(segmentBytes)
+		if !s.empty() {
+			q.grant(q.load(s))
+			return s, nil
 		}
 		if ended != nil {
-			return nil, *ended
+			return s, *ended
 		}
 		if err := Wait(ctx, ForInput, q.ready); err != nil {
-			return nil, err
+			return s, err
 		}
 	}
 }

@@ -1,6 +1,11 @@
 // Package flow is the machinery under streams: sources that push chunks, the
 // bounded queue between two goroutines, and the contexts that evaluations run
 // in. Packages streams and eden share it.
+//
+// Go compiles every method of a generic type for each type argument, in each
+// package that mentions it. So what is generic here is kept thin, and queues,
+// merges and fan-outs know their element type only as a reflect.Type. For the
+// same reason, functions that return closures are kept from being inlined.
 package flow
 
 import (
@@ -15,7 +20,8 @@ import (
 // ErrTaken reports the second use of a stream.
 var ErrTaken = errors.New("the stream was already read, sent or closed: a stream is used once, and streams.Tee shares one")
 
-// A Source produces the elements of a stream. It sets Push or Pull.
+// A Source produces the elements of a stream. It sets Push or Pull, or else it
+// has no elements and ends with Err.
 //
 // Elements come in chunks that are never empty. The elements of a chunk belong
 // to whoever receives it, who discards those that it does not use. The slice
@@ -32,6 +38,7 @@ type Source[T any] struct {
 	// OnFail, if set, arranges a call as soon as the source knows that it will
 	// end in an error, even with elements still unread. The call must not block.
 	OnFail func(func(error))
+	Err    error
 }
 
 // Close releases a source that will not be read any further.
@@ -49,6 +56,9 @@ func (s Source[T]) Run(ctx context.Context, yield func([]T) bool) error {
 	}
 	if s.Push != nil {
 		return s.Push(ctx, yield)
+	}
+	if s.Pull == nil {
+		return s.Err
 	}
 	for ctx.Err() == nil {
 		chunk, err := s.Pull(ctx)
@@ -83,11 +93,6 @@ func (s Source[T]) Each(ctx context.Context, f func(T) (more bool, err error)) e
 	return err
 }
 
-// Failed returns a source that ends at once with err, which may be nil.
-func Failed[T any](err error) Source[T] {
-	return Source[T]{Pull: func(context.Context) ([]T, error) { return nil, err }}
-}
-
 // Singly adapts a chunk consumer to single elements.
 func Singly[T any](yield func([]T) bool) func(T) bool {
 	one := make([]T, 1)
@@ -100,26 +105,26 @@ func Singly[T any](yield func([]T) bool) func(T) bool {
 // A Stream is a source that can be taken once. The zero Stream is empty.
 type Stream[T any] struct{ cell *cell[T] }
 
-type cell[T any] struct{ source atomic.Pointer[Source[T]] }
-
-// New returns the stream of s.
-func New[T any](s Source[T]) Stream[T] {
-	c := new(cell[T])
-	c.source.Store(&s)
-	return Stream[T]{c}
+type cell[T any] struct {
+	taken  atomic.Bool
+	source Source[T]
 }
 
+// New returns the stream of s.
+func New[T any](s Source[T]) Stream[T] { return Stream[T]{&cell[T]{source: s}} }
+
 // Take returns the stream's source, or one that fails if it was taken before.
-func (s Stream[T]) Take() Source[T] {
-	if s.cell == nil {
-		return Failed[T](nil)
+func Take[T any](s Stream[T]) (source Source[T]) {
+	switch c := s.cell; {
+	case c == nil:
+	case c.taken.Swap(true):
+		source.Err = ErrTaken
+	default:
+		source, c.source = c.source, source
 	}
-	if source := s.cell.source.Swap(nil); source != nil {
-		return *source
-	}
-	return Failed[T](ErrTaken)
+	return source
 }
 
 func (*cell[T]) Moves() bool           { return true }
 func (*cell[T]) Carries() reflect.Type { return reflect.TypeFor[T]() }
-func (c *cell[T]) Discard()            { Stream[T]{c}.Take().Close() }
+func (c *cell[T]) Discard()            { Take(Stream[T]{c}).Close() }

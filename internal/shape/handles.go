@@ -46,9 +46,10 @@ func Mentions(t reflect.Type, match func(reflect.Type) bool) bool {
 var holders sync.Map // reflect.Type to bool
 
 // Holds reports whether a T can hold a handle that moves.
-func Holds[T any]() bool { return holds(reflect.TypeFor[T]()) }
+func Holds[T any]() bool { return TypeHolds(reflect.TypeFor[T]()) }
 
-func holds(t reflect.Type) bool {
+// TypeHolds is Holds for a type that is known only as a value.
+func TypeHolds(t reflect.Type) bool {
 	if known, ok := holders.Load(t); ok {
 		return known.(bool)
 	}
@@ -60,10 +61,10 @@ func holds(t reflect.Type) bool {
 	return found
 }
 
-// Discard gives up every handle inside items.
-func Discard[T any](items []T) {
-	if len(items) > 0 && Holds[T]() {
-		discard(reflect.ValueOf(items), map[visit]bool{})
+// Discard gives up every handle inside batch, which is a slice.
+func Discard(batch any) {
+	if items := reflect.ValueOf(batch); items.Len() > 0 && TypeHolds(items.Type()) {
+		discard(items, map[visit]bool{})
 	}
 }
 
@@ -76,7 +77,7 @@ type visit struct {
 
 func discard(v reflect.Value, seen map[visit]bool) {
 	t := v.Type()
-	if !holds(t) {
+	if !TypeHolds(t) {
 		return
 	}
 	if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice {

@@ -26,14 +26,23 @@ func Referenced[T any]() func(*T) int {
 	if f, ok := any(func(s *string) int { return len(*s) }).(func(*T) int); ok {
 		return f
 	}
-	measure := sizerOf(reflect.TypeFor[T]())
+	measure := Measure(reflect.TypeFor[T]())
+	if measure == nil {
+		return nil
+	}
+	return func(item *T) int { return measure(reflect.ValueOf(item).Elem()) }
+}
+
+// Measure is Referenced for a type that is known only as a value.
+func Measure(t reflect.Type) func(reflect.Value) int {
+	measure := sizerOf(t)
 	if measure == nil {
 		return nil
 	}
 	visits := new(int)
-	return func(item *T) int {
+	return func(item reflect.Value) int {
 		*visits = maxVisits
-		size := measure(reflect.ValueOf(item).Elem(), visits)
+		size := measure(item, visits)
 		if *visits < 0 {
 			size += largeBytes
 		}

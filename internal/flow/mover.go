@@ -1,0 +1,97 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/goeden/goeden/internal/handle"
+)
+
+// A Mover is a stream's handle, as code sees it that does not know its element
+// type. A batch is a slice of that type.
+type Mover interface {
+	handle.Handle
+	// Export takes the stream, to send it to another process.
+	Export() (*Outflow, error)
+	// Import returns the handle of a stream that arrives. It works on a nil Mover.
+	Import(Inflow) handle.Handle
+}
+
+// An Inflow is a stream whose producer is elsewhere. Its fields are those of a Source.
+type Inflow struct {
+	Pull    func(ctx context.Context) (batch any, err error)
+	Release func()
+	OnFail  func(func(error))
+}
+
+func (c *cell[T]) Export() (*Outflow, error) {
+	source := Take(Stream[T]{c})
+	if source.Err == ErrTaken { //nolint:errorlint // Take's own
+		return nil, ErrTaken
+	}
+	return newOutflow(feedOf(source)), nil
+}
+
+//go:noinline
+func (*cell[T]) Import(in Inflow) handle.Handle {
+	return New(Source[T]{Release: in.Release, OnFail: in.OnFail, Pull: func(ctx context.Context) ([]T, error) {
+		batch, err := in.Pull(ctx)
+		chunk, _ := batch.([]T)
+		return chunk, err
+	}}).cell
+}
+
+// An Outflow is a stream being evaluated for a reader elsewhere.
+type Outflow struct {
+	feed  feed
+	queue *queue
+	stop  func()
+	ctx   context.Context // once it has started
+}
+
+func newOutflow(f feed) *Outflow { return &Outflow{feed: f, queue: newQueue(f.list), stop: f.release} }
+
+// Start begins the evaluation, with window as its first credit for the channel to.
+func (o *Outflow) Start(ctx context.Context, window Load, to Channel) {
+	o.ctx = ctx
+	o.queue.full = func(ctx context.Context) error { return WaitOn(ctx, ForRoom, to, o.queue.room) }
+	stop := o.queue.evaluate(ctx, o.feed, window)
+	// The reader hears of a cancellation even if the producer ignores it.
+	unfollow := Follow(ctx, o.queue.end)
+	o.stop = func() {
+		unfollow()
+		stop()
+	}
+}
+
+// Take waits for a batch, which the caller may keep. After the last it
+// returns nil and the stream's error, which is the context's cause if that
+// ends first. Once abort is closed it may return nil with no error.
+func (o *Outflow) Take(abort <-chan struct{}) (batch any, _ Load, _ error) {
+	for {
+		s, ended := o.queue.poll(segmentBytes)
+		if !s.empty() {
+			return s.batch(), o.queue.load(s), nil
+		}
+		if ended != nil {
+			return nil, Load{}, *ended
+		}
+		over := Waiting(o.ctx, ForInput)
+		select {
+		case <-o.queue.ready:
+			over()
+		case <-abort:
+			over()
+			return nil, Load{}, nil
+		}
+	}
+}
+
+// Grant adds credit.
+func (o *Outflow) Grant(l Load) { o.queue.grant(l) }
+
+// Close ends the evaluation, started or not.
+func (o *Outflow) Close() {
+	if o.stop != nil {
+		o.stop()
+	}
+}

@@ -1,0 +1,89 @@
+package flow
+
+import (
+	"context"
+	"reflect"
+	"sync/atomic"
+)
+
+// segmentBytes bounds a chunk, and so the elements that a queue keeps alive
+// after they were taken.
+const segmentBytes = 128 << 10
+
+// A segment is a piece of a queue. It is filled once, from the front, and never reused.
+type segment struct {
+	items  any           // a slice of size elements
+	values reflect.Value // the same
+	size   int
+	ends   []int64 // the bytes in items[:i+1], if elements differ in size
+	filled atomic.Int64
+	next   atomic.Pointer[segment]
+}
+
+// extend adds a segment. They start small, since most streams are short.
+func (q *queue) extend(waiting int) {
+	n := max(1, min(max(2*q.tailItems, waiting), int(segmentBytes/q.itemBytes)))
+	if q.tailBytes >= segmentBytes {
+		n = min(n, 2*q.tailItems)
+	}
+	next := &segment{values: reflect.MakeSlice(q.list, n, n), size: n}
+	if next.items = next.values.Interface(); q.referenced != nil {
+		next.ends = make([]int64, n)
+	}
+	q.tail.next.Store(next)
+	q.tail, q.tailItems, q.tailBytes = next, 0, 0
+}
+
+// measure sizes up to n new elements of the tail. It stops at the one that uses
+// up the credit, or fills the segment.
+func (q *queue) measure(n int) (measured int, bytes int64) {
+	limit := min(q.grantedBytes.Load()-q.pushed.Bytes, segmentBytes-q.tailBytes)
+	texts, _ := q.tail.items.([]string) // the commonest case, which can do without reflect
+	for ; measured < n && bytes < limit; measured++ {
+		i := q.tailItems + measured
+		if bytes += q.itemBytes; texts != nil {
+			bytes += int64(len(texts[i]))
+		} else {
+			bytes += int64(q.referenced(q.tail.values.Index(i)))
+		}
+		q.tail.ends[i] = q.tailBytes + bytes
+	}
+	return measured, bytes
+}
+
+// A span is a run of elements taken from a queue.
+type span struct {
+	segment  *segment
+	from, to int64
+}
+
+func (s span) empty() bool { return s.segment == nil }
+
+func (s span) batch() any {
+	return s.segment.values.Slice3(int(s.from), int(s.to), int(s.to)).Interface()
+}
+
+func chunkOf[T any](s span) []T {
+	if s.empty() {
+		return nil
+	}
+	return s.segment.items.([]T)[s.from:s.to:s.to]
+}
+
+func (q *queue) load(s span) Load {
+	load := Load{s.to - s.from, (s.to - s.from) * q.itemBytes}
+	if ends := s.segment.ends; ends != nil {
+		if load.Bytes = ends[s.to-1]; s.from > 0 {
+			load.Bytes -= ends[s.from-1]
+		}
+	}
+	return load
+}
+
+// pulling returns the source whose chunks pull takes from a queue.
+func pulling[T any](pull func(context.Context) (span, error), release func()) Source[T] {
+	return Source[T]{Release: release, Pull: func(ctx context.Context) ([]T, error) {
+		s, err := pull(ctx)
+		return chunkOf[T](s), err
+	}}
+}
