@@ -4,6 +4,7 @@ package program
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -30,9 +31,15 @@ type Outcome struct {
 // Run runs the example on so many OS processes, or embedded if that is 0.
 func Run(t *testing.T, processes int, args ...string) Outcome {
 	t.Helper()
+	return Feed(t, nil, processes, args...)
+}
+
+// Feed is [Run] with text on standard input.
+func Feed(t *testing.T, stdin io.Reader, processes int, args ...string) Outcome {
+	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	cmd.Env = append(os.Environ(), marker+"=1", "GORACE=atexit_sleep_ms=0")
 	if processes > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("EDEN_PES=", processes))
