@@ -3,7 +3,8 @@
 //
 //	kmeans [--skeleton iterate|mapreduce] --k K [--iterations N] [--init first|random] [--plot FILE.svg] FILE.csv
 //
-// Every column is a dimension. A first row with no number in it is a header.
+// Every column that is not empty is a dimension, unless --columns chooses some.
+// A first row with no number in it is a header.
 package main
 
 import (
@@ -30,6 +31,8 @@ var (
 	seed       = flag.Uint64("seed", 1, "the seed of --init random")
 	picture    = flag.String("plot", "", "draw the first two columns in this SVG `file`")
 	header     = flag.Bool("header", false, "the first row is a header, even if it has numbers")
+	columns    = flag.String("columns", "", "the columns to use, by name or by number from 1, with commas between")
+	skip       = flag.Int("skip", 0, "the number of lines to drop from the top, such as a title")
 	separator  = flag.String("separator", ",", `the character between cells; \t is a tab`)
 )
 
@@ -38,7 +41,11 @@ var algorithms = map[string]func(context.Context, []lloyd.Vector, lloyd.State) (
 }
 
 func run(ctx context.Context) error {
-	data, err := read(ctx, flag.Arg(0), []rune(*separator)[0], *header)
+	l := layout{separator: []rune(*separator)[0], skip: *skip, header: *header}
+	for name := range strings.FieldsFuncSeq(*columns, func(r rune) bool { return r == ',' }) {
+		l.columns = append(l.columns, strings.TrimSpace(name))
+	}
+	data, err := read(ctx, flag.Arg(0), l)
 	if err != nil {
 		return err
 	}
@@ -86,8 +93,8 @@ func main() {
 		usage("give one file, after the flags")
 	case *k < 1:
 		usage("give the number of clusters with --k, at least 1")
-	case *iterations < 0:
-		usage("--iterations is negative")
+	case *iterations < 0 || *skip < 0:
+		usage("--iterations and --skip cannot be negative")
 	case algorithms[*skeleton] == nil:
 		usage("there is no skeleton %q", *skeleton)
 	case *start != "first" && *start != "random":

@@ -59,6 +59,11 @@ func TestARandomStartIsDistinctRows(t *testing.T) {
 
 func TestFormsOfTheFile(t *testing.T) {
 	prints(t, centroids, 0, "--k=2", file(t, "\ufeffx, y\r\n\"10\", 1\r\n,\r\n\r\n+0,0\r\n0,2e-1\r\n11.0,1"))
+	prints(t, centroids, 0, "--k=2", file(t, "x,y,\n"+strings.ReplaceAll(corners, "\n", ",\n")))
+	prints(t, centroids, 0, "--k=2", "--skip=1", file(t, "Four corners\nx,y\n"+corners))
+	labelled := ",y,kind,x\n0,1,a,10\n1,0,b,0\n2,0.2,b,0\n3,1,a,11\n"
+	prints(t, centroids, 0, "--k=2", "--columns=x, y", file(t, labelled))
+	prints(t, centroids, 0, "--k=2", "--columns=4,2", "--skip=1", file(t, labelled))
 	prints(t, centroids, 0, "--k=2", "--header", file(t, "0,1\n"+corners))
 	prints(t, centroids, 0, "--k=2", `--separator=\t`, file(t, strings.ReplaceAll(corners, ",", "\t")))
 }
@@ -78,7 +83,9 @@ func TestBadInput(t *testing.T) {
 		"1,2\n1e200,2\n":       line(2) + `column 1 is "1e200"`,
 		"1,2\n3\n":             line(2) + "wrong number of fields",
 		"1;2\n3;4\n":           "--separator",
-		",x\n0,5\n1,6\n":       "no name",
+		",x\n0,5\n1,6\n":       line(2) + `column 1 is "0", but is empty in the first row`,
+		"x,kind\n1,a\n":        "--columns",
+		"Title,\nx,\n1,\n":     "--skip",
 		"x,y\n":                "0 rows of numbers",
 	} {
 		program.Refuses(t, reason, "--k=1", file(t, text))
@@ -86,6 +93,8 @@ func TestBadInput(t *testing.T) {
 	path := file(t, corners)
 	program.Refuses(t, "too few for 5 clusters", "--k=5", path)
 	program.Refuses(t, "with --k", path)
+	program.Refuses(t, `no column "3"`, "--k=1", "--columns=1,3", path)
+	program.Refuses(t, `more than one column is named "x"`, "--k=1", "--columns=x", file(t, "x,x\n1,2\n"))
 	program.Refuses(t, "absent.csv", "--k=1", "absent.csv")
 	program.Refuses(t, `not "best"`, "--k=1", "--init=best", path)
 	program.Refuses(t, "must end in .svg", "--k=1", "--plot", path, path)

@@ -72,8 +72,6 @@ func newAxis(t table, column, from, to int) axis {
 		var label strings.Builder
 		_ = xml.EscapeText(&label, []byte(t.names[column])) // a Builder cannot fail
 		a.label = label.String()
-	} else if column < len(t.points[0]) {
-		a.label = fmt.Sprint("column ", column+1)
 	}
 	return a
 }
