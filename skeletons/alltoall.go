@@ -13,8 +13,8 @@ import (
 // message straight to every node, itself included.
 //
 // On node self, scatter makes the n messages, by receiver. Gather then gets
-// the node's input again and the n messages for it, by sender. A message may be
-// a stream, so the exchange can be as long as need be.
+// the node's input, as scatter left it, and the n messages for it, by sender. A
+// message may be a stream, so the exchange can be as long as need be.
 func AllToAll[A, M, B any](
 	name string,
 	scatter func(ctx context.Context, in A, self, n int) ([]M, error),

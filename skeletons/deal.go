@@ -29,12 +29,15 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	names, replies := newChans[streams.Stream[report[A, struct{}]]](ctx, n)
 	hands, reports := make([]Hand[A], n), make([]streams.Stream[report[A, struct{}]], n)
 	for i := range hands {
-		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, flatten(eden.Results(replies[i:i+1]))
+		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, awaited(replies[i])
 	}
 	master := dispatch(tasks, desks, reports, settings{asFinished: true})
 	eden.Async(ctx, func(ctx context.Context) (struct{}, error) {
 		err := streams.ForEach(ctx, master, func(struct{}) error { return nil })
 		closeAll(desks, err)
+		for _, reply := range replies {
+			reply.Close() // if it was never read
+		}
 		return struct{}{}, nil
 	})
 	return hands
@@ -71,8 +74,4 @@ func (h Hand[A]) Tasks() streams.Stream[A] {
 		}
 		return err
 	})
-}
-
-func flatten[T any](ins streams.Stream[streams.Stream[T]]) streams.Stream[T] {
-	return streams.FlatMap(ins, func(in streams.Stream[T]) streams.Stream[T] { return in })
 }

@@ -15,31 +15,32 @@ import (
 	"github.com/goeden/goeden/rts/rtstest"
 )
 
-// A chore tells [obey] what to do, wherever a skeleton calls it.
-type chore struct {
-	act     act
-	witness string // its address
-}
+// A chore tells [obey] what to do, wherever a skeleton calls it. It is an act plus
+// acts times the witness's port: a type of its own would compile every skeleton again.
+type chore = int
 
-type act int
+type act = int
 
 const (
 	succeed act = iota
 	fail
 	explode
 	block
+	acts
 )
+
+var loopback = net.IPv4(127, 0, 0, 1)
 
 var errChore = errors.New("the chore failed")
 
 func obey(ctx context.Context, c chore) (chore, error) {
-	switch c.act {
+	switch c % acts {
 	case fail:
 		return c, errChore
 	case explode:
 		panic("the chore exploded")
 	case block:
-		conn, err := net.Dial("tcp", c.witness)
+		conn, err := net.DialTCP("tcp", nil, &net.TCPAddr{IP: loopback, Port: c / acts})
 		if err != nil {
 			return c, err
 		}
@@ -48,7 +49,7 @@ func obey(ctx context.Context, c chore) (chore, error) {
 		if _, err = conn.Write([]byte{byte(eden.SelfPE(ctx))}); err == nil {
 			_, _ = io.Copy(io.Discard, conn) // until either end gives up
 		}
-		return chore{}, context.Cause(ctx)
+		return succeed, context.Cause(ctx)
 	}
 	return c, nil
 }
@@ -60,7 +61,7 @@ type witness struct {
 }
 
 func newWitness(t *testing.T) *witness {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: loopback})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,7 @@ func newWitness(t *testing.T) *witness {
 }
 
 func (w *witness) chores(act act, n int) []chore {
-	return slices.Repeat([]chore{{act, w.Addr().String()}}, n)
+	return slices.Repeat([]chore{act + acts*w.Addr().(*net.TCPAddr).Port}, n)
 }
 
 // await waits for n more chores to block, and returns their PEs.
@@ -135,7 +136,7 @@ func culprit(ctx context.Context, t *testing.T, s subject, wrong act, check func
 		if s.serial {
 			chores = w.chores(succeed, 3)
 		}
-		chores[at].act = wrong
+		chores[at] = wrong
 		if err := finish(ctx, t, s.start(ctx, chores)); !check(err) {
 			t.Errorf("chore %d went wrong, and the error is: %v", at, err)
 		}

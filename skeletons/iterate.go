@@ -39,16 +39,17 @@ func Iterate[D, S, R any](
 			jobs[i] = job{part, states[i]}
 		}
 		outputs, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, worker, jobs)))
-		round, stop := streams.Pull(ctx, streams.Chunk(streams.Shuffle(outputs), max(1, len(jobs))))
+		receive, stop := streams.Pull(ctx, streams.Shuffle(outputs))
 		defer stop()
 		state = it.State
 		for again := true; again && err == nil; {
 			for _, w := range writers {
 				w.Send(state)
 			}
-			var results []R
-			if results, _, err = round(); err == nil {
-				err = context.Cause(ctx) // with no parts, nothing else would notice
+			results := make([]R, len(jobs))
+			err = context.Cause(ctx) // with no parts, nothing else would notice
+			for i := 0; i < len(results) && err == nil; i++ {
+				results[i], _, err = receive()
 			}
 			if err == nil {
 				state, again, err = next(ctx, state, results)

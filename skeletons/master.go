@@ -16,26 +16,24 @@ import (
 func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings) streams.Stream[B] {
 	wishes, wish := streams.Pipe[struct{}]()
 	arrivals := streams.Zip(wishes, streams.Batch(tasks), func(_ struct{}, ready []A) report[A, B] { return report[A, B]{rest: ready} })
-	sources := []streams.Stream[event[A, B]]{from(input, arrivals)}
+	sources := []streams.Stream[report[A, B]]{from(input, arrivals)}
 	for worker, r := range reports {
 		sources = append(sources, from(worker, r))
 	}
-	m := &master[A, B]{settings: s, desks: desks, wish: wish, held: make([]int, len(desks)), size: 1, slow: true, early: map[int]report[A, B]{}}
+	m := &master[A, B]{settings: s, desks: desks, wish: wish, held: make([]int, len(desks)), quick: make([]bool, len(desks)), size: 1, early: map[int]report[A, B]{}}
 	return streams.FlatMap(streams.Transform(eden.Merge(sources...), m.run), func(results []B) streams.Stream[B] { return streams.Of(results...) })
 }
 
-// An event is a report, or the end of them. New input is a report with only a rest.
-type event[A, B any] struct {
-	report[A, B]
-	source int // a worker, or input
-	ended  bool
-}
-
+// New input reaches the master as a report with only a rest, from this source.
 const input = -1
 
-func from[A, B any](source int, reports streams.Stream[report[A, B]]) streams.Stream[event[A, B]] {
-	tag := func(r report[A, B]) event[A, B] { return event[A, B]{report: r, source: source} }
-	return streams.Concat(streams.Map(reports, eden.Pure(tag)), streams.Of(event[A, B]{source: source, ended: true}))
+// from marks the reports with their source, and adds one that says they have ended.
+func from[A, B any](source int, reports streams.Stream[report[A, B]]) streams.Stream[report[A, B]] {
+	mark := func(r report[A, B]) report[A, B] {
+		r.source = source
+		return r
+	}
+	return streams.Concat(streams.Map(reports, eden.Pure(mark)), streams.Of(report[A, B]{source: source, ended: true}))
 }
 
 const (
@@ -49,9 +47,9 @@ const (
 type master[A, B any] struct {
 	settings
 	desks []streams.Writer[batch[A]]
-	held  []int // by worker: batches not yet reported on
-	size  int   // of the next batch
-	slow  bool  // tasks are long, or their cost is unknown
+	held  []int  // by worker: batches not yet reported on
+	quick []bool // by worker: its last tasks were short
+	size  int    // of the next batch
 
 	wish           streams.Writer[struct{}]
 	wishing, ended bool
@@ -63,10 +61,10 @@ type master[A, B any] struct {
 	earlyBytes int
 }
 
-func (m *master[A, B]) run(_ context.Context, events iter.Seq[event[A, B]], yield func([]B) bool) error {
+func (m *master[A, B]) run(_ context.Context, reports iter.Seq[report[A, B]], yield func([]B) bool) error {
 	m.askForInput()
-	for e := range events {
-		due := m.take(e)
+	for r := range reports {
+		due := m.take(r)
 		m.deal()
 		m.askForInput()
 		for _, results := range due {
@@ -82,21 +80,21 @@ func (m *master[A, B]) run(_ context.Context, events iter.Seq[event[A, B]], yiel
 	return nil
 }
 
-// take notes an event, and returns the results that are due.
-func (m *master[A, B]) take(e event[A, B]) (due [][]B) {
+// take notes a report, and returns the results that are due.
+func (m *master[A, B]) take(r report[A, B]) (due [][]B) {
 	switch {
-	case e.source == input && e.ended:
+	case r.source == input && r.ended:
 		m.ended = true
-	case e.source == input:
-		m.pending = append(m.pending, batch[A]{m.read, e.rest})
-		m.read, m.wishing = m.read+len(e.rest), false
-	case e.ended:
-		m.held[e.source] = left
+	case r.source == input:
+		m.pending = append(m.pending, batch[A]{m.read, r.rest})
+		m.read, m.wishing = m.read+len(r.rest), false
+	case r.ended:
+		m.held[r.source] = left
 	default:
-		m.held[e.source]--
-		m.learn(e.report)
-		m.putBack(batch[A]{e.first + e.done, e.rest})
-		return m.reorder(e.report)
+		m.held[r.source]--
+		m.learn(r)
+		m.putBack(batch[A]{r.first + r.done, r.rest})
+		return m.reorder(r)
 	}
 	return nil
 }
@@ -108,7 +106,7 @@ func (m *master[A, B]) learn(r report[A, B]) {
 		fits = min(fits, r.done)
 	}
 	m.size = max(1, min(fits, 8*m.size, maxBatch))
-	m.slow = r.took > slowTask*time.Duration(r.done)
+	m.quick[r.source] = r.took <= slowTask*time.Duration(r.done)
 }
 
 func (m *master[A, B]) putBack(b batch[A]) {
@@ -137,21 +135,15 @@ func (m *master[A, B]) reorder(r report[A, B]) (due [][]B) {
 	return due
 }
 
-func (m *master[A, B]) depth() int {
-	if m.slow {
-		return cmp.Or(m.prefetch, 1)
-	}
-	return cmp.Or(m.prefetch, 2)
-}
-
-// deal gives batches to the workers that hold the fewest.
+// deal gives batches to the workers that hold the fewest. By default only a quick
+// worker gets a second, since it would wait behind the first.
 func (m *master[A, B]) deal() {
-	for level := range m.depth() {
+	for level := range cmp.Or(m.prefetch, 2) {
 		for worker := range m.held {
 			if len(m.pending) == 0 || m.earlyBytes >= reorderBytes && m.pending[0].first != m.next {
 				return
 			}
-			if m.held[worker] == level {
+			if m.held[worker] == level && (level == 0 || m.prefetch > 0 || m.quick[worker]) {
 				m.held[worker]++
 				m.desks[worker].Send(m.cut())
 			}

@@ -94,3 +94,19 @@ func fillAll[T any](ctx context.Context, names []eden.Chan[T], values []T) error
 	}
 	return nil
 }
+
+// awaited returns the stream that a future will bring.
+func awaited[T any](future eden.Future[streams.Stream[T]]) streams.Stream[T] {
+	return streams.New(func(ctx context.Context, yield func(T) bool) error {
+		items, err := future.Await(ctx)
+		if err != nil {
+			return err
+		}
+		for item, err := range items.All(ctx) {
+			if err != nil || !yield(item) {
+				return err
+			}
+		}
+		return nil
+	})
+}

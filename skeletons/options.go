@@ -32,8 +32,9 @@ func Workers(n int) Option {
 }
 
 // Prefetch sets how many batches of tasks a workpool's worker holds, counting
-// the one that it is working on. The default, 0, is two, or one while tasks take
-// over a tenth of a second. More hide a slow network, and balance less well.
+// the one that it is working on. The default, 0, is two for a worker whose last
+// tasks took up to a tenth of a second each, and otherwise one. More hide a slow
+// network, and balance less well.
 func Prefetch(batches int) Option {
 	mustNotBeNegative("Prefetch", batches)
 	return func(s *settings) { s.prefetch = batches }

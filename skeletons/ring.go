@@ -112,8 +112,9 @@ func linked[A, M, B any](name string, node func(context.Context, A, []*Link[M]) 
 		}
 		links := make([]*Link[M], len(writers))
 		for i := range links {
-			next, stop := streams.Pull(ctx, flatten(eden.Results(p.inputs[i:i+1])))
+			next, stop := streams.Pull(ctx, awaited(p.inputs[i]))
 			links[i] = &Link[M]{Self: p.self, Nodes: p.nodes, out: writers[i], next: next}
+			defer p.inputs[i].Close() // if it is never read
 			defer stop()
 		}
 		result, err := node(ctx, in, links)

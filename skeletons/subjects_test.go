@@ -63,7 +63,7 @@ func obeyLast(_, b chore) chore {
 	if _, err := obey(context.Background(), b); err != nil {
 		panic(err)
 	}
-	return chore{}
+	return succeed
 }
 
 func obeyFirst(ctx context.Context, c []chore) (chore, error) { return obey(ctx, c[0]) }
@@ -74,7 +74,7 @@ func pipelineFailingAt(name string, at int) subject {
 	return subject{start: ofStream(skeletons.Pipeline(name, skeletons.Then(skeletons.Then(skeletons.Stage(stage[0]), stage[1]), stage[2]))), serial: true}
 }
 
-func singletons(in []chore) [][]chore {
+func singletons[T any](in []T) [][]T {
 	if len(in) == 1 {
 		return nil
 	}
@@ -93,17 +93,17 @@ var subjects = map[string]subject{
 	"Workpool":             {start: ofStream(skeletons.Workpool("obey/workpool", obey, three))},
 	"Workpool as finished": {start: ofStream(skeletons.Workpool("obey/finished", obey, three, skeletons.AsFinished()))},
 	"GrowingWorkpool": {start: ofStream(skeletons.GrowingWorkpool("obey/growing", func(ctx context.Context, c chore, add func(chore)) (chore, error) {
-		if c.act != succeed {
-			add(chore{})
+		if c%acts != succeed {
+			add(succeed)
 		}
 		return obey(ctx, c)
 	}, three))},
 	"Deal":                   {start: ofStream(dealt("obey/deal", obey, 3))},
-	"MapFold":                {start: ofValue(skeletons.MapFold("obey/mapfold", obey, last, chore{}, three), streamOf)},
-	"MapFold noncommutative": {start: ofValue(skeletons.MapFold("obey/ordered", obey, last, chore{}, three, skeletons.Noncommutative()), streamOf)},
-	"Reduce":                 {start: ofValue(skeletons.Reduce("obey/reduce", obeyLast, chore{}, three), streamOf), deaf: true},
+	"MapFold":                {start: ofValue(skeletons.MapFold("obey/mapfold", obey, last, succeed, three), streamOf)},
+	"MapFold noncommutative": {start: ofValue(skeletons.MapFold("obey/ordered", obey, last, succeed, three, skeletons.Noncommutative()), streamOf)},
+	"Reduce":                 {start: ofValue(skeletons.Reduce("obey/reduce", obeyLast, succeed, three), streamOf), deaf: true},
 	"Scan": {start: ofValue(skeletons.Scan("obey/scan", obeyLast, three), func(c []chore) []chore {
-		return []chore{{}, c[0], {}, c[1], {}, c[2]}
+		return []chore{succeed, c[0], succeed, c[1], succeed, c[2]}
 	}), deaf: true},
 
 	"Pipeline's first stage":  pipelineFailingAt("obey/first", 0),
@@ -114,17 +114,17 @@ var subjects = map[string]subject{
 			return streams.Collect(ctx, streams.Map(streamOf(in), obey))
 		})), same), serial: true},
 
-	"DivideAndConquer's solve": {start: ofValue(skeletons.DivideAndConquer("obey/solve", eden.Pure(singletons), obeyFirst,
-		func(context.Context, []chore, []chore) (chore, error) { return chore{}, nil }, three), same)},
+	"DivideAndConquer's solve": {start: ofValue(skeletons.DivideAndConquer("obey/solve", eden.Pure(singletons[chore]), obeyFirst,
+		func(context.Context, []chore, []chore) (chore, error) { return succeed, nil }, three), same)},
 	"DivideAndConquer's divide": {start: ofValue(skeletons.DivideAndConquer("obey/divide", func(ctx context.Context, in []chore) (_ [][]chore, err error) {
 		if len(in) == 1 {
 			_, err = obey(ctx, in[0])
 		}
 		return singletons(in), err
 	}, eden.Pure(same[[]chore]), func(context.Context, []chore, [][]chore) ([]chore, error) { return nil, nil }, three), same)},
-	"DivideAndConquer's combine": {start: ofValue(skeletons.DivideAndConquer("obey/combine", eden.Pure(singletons), eden.Pure(func(in []chore) chore { return in[0] }),
+	"DivideAndConquer's combine": {start: ofValue(skeletons.DivideAndConquer("obey/combine", eden.Pure(singletons[chore]), eden.Pure(func(in []chore) chore { return in[0] }),
 		func(ctx context.Context, _, in []chore) (chore, error) {
-			return streams.Fold(ctx, streams.Map(streamOf(in), obey), chore{}, last)
+			return streams.Fold(ctx, streams.Map(streamOf(in), obey), succeed, last)
 		}, three), same), serial: true},
 
 	"Ring": {start: ofValue(skeletons.Ring("obey/ring", func(ctx context.Context, c chore, ring *skeletons.Link[int]) (int, error) {
@@ -157,7 +157,7 @@ var subjects = map[string]subject{
 	"AllToAll's scatter": {start: ofValue(skeletons.AllToAll("obey/scatter", func(ctx context.Context, c chore, _, n int) ([]int, error) {
 		_, err := obey(ctx, c)
 		return make([]int, n), err
-	}, func(context.Context, chore, int, []int) (int, error) { return 0, nil }), func(c []chore) []chore { return append([]chore{{}}, c...) })},
+	}, func(context.Context, chore, int, []int) (int, error) { return 0, nil }), func(c []chore) []chore { return append([]chore{succeed}, c...) })},
 	"AllToAll's gather": {start: ofValue(skeletons.AllToAll("obey/gather", func(_ context.Context, _ chore, _, n int) ([]ints, error) {
 		return streams.Unshuffle(streams.Iterate(0, same[int]), n), nil
 	}, func(ctx context.Context, c chore, _ int, _ []ints) (chore, error) { return obey(ctx, c) }), same)},
@@ -183,5 +183,5 @@ var subjects = map[string]subject{
 	}, three, skeletons.Periodic()), func(c []chore) skeletons.Grid[chore] { return skeletons.Grid[chore]{Cells: c, Rounds: 2} })},
 
 	"Farm of ParMap": {start: ofStream(skeletons.Farm("obey/outer",
-		skeletons.Fuse(skeletons.Fuse(eden.Pure(func(c chore) []chore { return []chore{{}, c} }), skeletons.ParMap("obey/inner", obey).Run), obeyFirst), three))},
+		skeletons.Fuse(skeletons.Fuse(eden.Pure(func(c chore) []chore { return []chore{succeed, c} }), skeletons.ParMap("obey/inner", obey).Run), obeyFirst), three))},
 }

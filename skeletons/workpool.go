@@ -73,6 +73,9 @@ type report[A, B any] struct {
 	bytes       int // of the results
 	rest        []A // not begun
 	took        time.Duration
+
+	source int  // the worker; the master fills these in
+	ended  bool // there are no more reports from it
 }
 
 const (
