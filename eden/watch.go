@@ -31,7 +31,7 @@ func (c *channel) Describe() (what string, end probe.Port) {
 		end = port.End()
 	}
 	if c.process != "" {
-		return `the result of "` + c.process + `"`, end
+		return probe.ResultOf(c.process), end
 	}
 	return c.noun + " " + shortName(c.carries), end
 }

@@ -1,6 +1,7 @@
 package rts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -66,7 +67,7 @@ func run(program func(context.Context) error) (status int, err error) {
 	runtime, err := Start(ctx, Config{})
 	if err == nil {
 		err = call(runtime.Context(ctx), program)
-		if closing := runtime.Close(); err == nil {
+		if closing := runtime.close(cmp.Or(context.Cause(ctx), err)); err == nil {
 			err = closing
 		}
 	}

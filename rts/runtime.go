@@ -3,14 +3,19 @@ package rts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"time"
 
 	"github.com/goeden/goeden/internal/launch"
+	"github.com/goeden/goeden/internal/monitor"
 )
 
 // A Runtime is a set of running PEs. Many calls can use it at once.
-type Runtime struct{ job *launch.Job }
+type Runtime struct {
+	job     *launch.Job
+	monitor *monitor.Monitor
+}
 
 // Start starts a runtime, in which the caller is PE 0. It knows the processes
 // that are defined by now. The context bounds only the start.
@@ -28,18 +33,26 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
+	watch, err := monitor.Configure()
+	if err != nil {
+		return nil, err
+	}
 	start := fromEnvironment
 	if config.PEs != 0 {
 		start = onThisMachine
 	}
 	job, err := start(ctx, config.Processes, launch.Config{
-		PEs: config.PEs, Window: config.Window, LostAfter: config.LostAfter, Memory: config.Memory,
+		PEs: config.PEs, Window: config.Window, LostAfter: config.LostAfter, Memory: config.Memory, Trace: watch.Records(),
 		JoinWithin: cmp.Or(joinWithin, launch.DefaultJoinWithin), Args: arguments, Stdout: os.Stdout, Stderr: os.Stderr,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Runtime{job}, nil
+	m, err := monitor.Start(job.Node, watch)
+	if err != nil {
+		return nil, errors.Join(err, job.Close())
+	}
+	return &Runtime{job, m}, nil
 }
 
 // arguments are kept from the start, because a main may rewrite os.Args.
@@ -50,5 +63,10 @@ var arguments = append([]string(nil), os.Args[min(1, len(os.Args)):]...)
 func (r *Runtime) Context(parent context.Context) context.Context { return r.job.Node.Context(parent) }
 
 // Close cancels all processes and ends the PEs. It reports a PE that exited with
-// an error as the job ended. Closing twice is harmless.
-func (r *Runtime) Close() error { return r.job.Close() }
+// an error as the job ended, and a trace that could not be written. Closing twice is harmless.
+func (r *Runtime) Close() error { return r.close(nil) }
+
+// close takes the program's failure, for the trace.
+func (r *Runtime) close(failure error) error {
+	return errors.Join(r.monitor.Close(failure), r.job.Close())
+}

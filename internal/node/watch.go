@@ -1,13 +1,15 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/goeden/goeden/internal/probe"
-	"github.com/goeden/goeden/trans"
 )
 
 // opWatch marks a Question and its Answer, which do not count as traffic.
@@ -21,12 +23,12 @@ type Watch struct {
 	OnRetire atomic.Pointer[func(pe int)]
 
 	mu       sync.Mutex
-	counts   map[int][]probe.Count // the last heard from each PE
+	counts   map[int]heard // the last from each PE
 	scalable map[*scalable]bool
 }
 
 func newWatch(n *Node, trace bool) *Watch {
-	return &Watch{Probe: probe.New(trace), node: n, counts: map[int][]probe.Count{}, scalable: map[*scalable]bool{}}
+	return &Watch{Probe: probe.New(trace), node: n, counts: map[int]heard{}, scalable: map[*scalable]bool{}}
 }
 
 // sent and received are told of every frame.
@@ -44,47 +46,73 @@ func (w *Watch) received(from int, f *Frame) {
 
 func (f *Frame) carriesValues() bool { return len(f.Data) > 0 || f.Value != nil }
 
-// A Question asks for a PE's report, and for what its fields name.
-type Question struct {
-	Processes bool
-	Trace     bool
+// Counts returns every counter's sum over all PEs, by name. A PE that is gone
+// counts as it did when it was last asked.
+func (w *Watch) Counts(ctx context.Context) ([]probe.Count, error) {
+	if w.node.self != 0 { // only PE 0 has heard from those that are gone
+		answer, err := w.Ask(ctx, 0, Question{Sums: true})
+		return answer.Sums, err
+	}
+	if _, err := w.Survey(ctx, Question{}); err != nil {
+		return nil, err
+	}
+	return w.LastCounts(), nil
 }
 
-// An Answer is a PE's report, and what else was asked for.
-type Answer struct {
-	probe.Report
-	Heard, Answered time.Duration // by the PE's clock
-	Trace           *probe.Batch
+// LastCounts is Counts from what this PE has heard so far.
+func (w *Watch) LastCounts() []probe.Count {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	sums := map[string]probe.Count{}
+	for _, heard := range w.counts {
+		for _, c := range heard.counts {
+			sums[c.Name] = probe.Count{Name: c.Name, Done: sums[c.Name].Done + c.Done, Expected: sums[c.Name].Expected + c.Expected}
+		}
+	}
+	return slices.SortedFunc(maps.Values(sums), func(a, b probe.Count) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-type scalable struct{}
-
-// Ask puts a question to a PE.
-func (w *Watch) Ask(ctx context.Context, pe int, q Question) (Answer, error) {
-	data, err := trans.Marshal(q)
-	if err != nil {
-		return Answer{}, err
-	}
-	reply, err := w.node.ask(ctx, pe, Message{Op: opWatch, Data: data})
-	if err != nil {
-		return Answer{}, err
-	}
-	return trans.Unmarshal[Answer](reply.Data)
+type heard struct {
+	at     time.Duration
+	counts []probe.Count
 }
 
-// serve answers a question. It does not block.
-func (w *Watch) serve(m Message) {
-	heard := probe.Now()
-	for _, port := range m.Ports {
-		go func() {
-			reply := Message{Op: opWatch, Last: true}
-			var q Question
-			if q, reply.Err = trans.Unmarshal[Question](m.Data); reply.Err == nil {
-				reply.Data, reply.Err = trans.Marshal(Answer{Report: w.Report(q.Processes), Heard: heard, Answered: probe.Now()})
-			}
-			port.Send(reply)
-		}()
+func (w *Watch) remember(pe int, a *Answer) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(a.Counts) > 0 && a.Heard >= w.counts[pe].at {
+		w.counts[pe] = heard{a.Heard, a.Counts}
 	}
+}
+
+type scalable struct {
+	name   string
+	resize func(workers int)
+}
+
+// Scalable offers a job for resizing, until it is withdrawn. Resize must not block.
+func (w *Watch) Scalable(name string, resize func(workers int)) (withdraw func()) {
+	job := &scalable{name, resize}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.scalable[job] = true
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.scalable, job)
+	}
+}
+
+// scale resizes the jobs of one name, and returns the names of all.
+func (w *Watch) scale(name string, workers int) (names []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for job := range w.scalable {
+		if names = append(names, job.name); job.name == name && workers > 0 {
+			job.resize(workers)
+		}
+	}
+	return names
 }
 
 // retiring takes the last figures of a PE.
@@ -92,6 +120,7 @@ func (w *Watch) retiring(pe int) {
 	if f := w.OnRetire.Load(); f != nil {
 		(*f)(pe)
 	}
+	_, _ = w.Ask(context.Background(), pe, Question{}) // if it fails, the PE is gone anyway
 }
 
 // End returns the port as a probe names it.

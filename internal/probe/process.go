@@ -2,7 +2,6 @@ package probe
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -38,6 +37,9 @@ type Channel interface {
 	Describe() (what string, port Port)
 }
 
+// ResultOf describes the channel that brings a process's result.
+func ResultOf(name string) string { return `the result of "` + name + `"` }
+
 // A Port is one end of a channel. The far end has the opposite ID.
 type Port struct {
 	Peer int
@@ -51,18 +53,19 @@ type Process struct {
 	id    int64
 	name  string
 	lane  *lane // nil unless tracing
-	// OnChange, if set, is called in the goroutine that begins or ends a wait for input.
-	OnChange atomic.Pointer[func(waiting bool)]
 
 	mu          sync.Mutex
 	state       State
+	onChange    func(working bool)
 	goroutines  int
 	waits       []wait
 	free        []Ticket // in waits
-	full        int      // waits for room on a Channel
+	remote      int      // waits on a Channel
+	full        int      // those of them for room
 	moves       int64
 	ended, gone bool
-	// How long the process has not been working, as of since. Only a trace keeps it.
+	// Each remote wait's share of the time in which the process has not been
+	// working, as of since. Only a trace keeps it.
 	blocked, since time.Duration
 }
 
@@ -79,8 +82,12 @@ type Ticket int
 // ID is unique on the PE, and not 0.
 func (p *Process) ID() int64 { return p.id }
 
-// Probe returns the probe of the process's PE.
-func (p *Process) Probe() *Probe { return p.probe }
+// OnChange has f called as the process stops working, and before it works again.
+func (p *Process) OnChange(f func(working bool)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.onChange = f
+}
 
 // Enter notes one more goroutine.
 func (p *Process) Enter() { p.change(func() { p.goroutines++ }) }
@@ -105,11 +112,9 @@ func (p *Process) Wait(kind WaitKind, on Channel) (t Ticket) {
 		} else {
 			t, p.waits = Ticket(len(p.waits)), append(p.waits, wait{})
 		}
-		if p.waits[t] = (wait{true, kind, on, p.blocked}); kind == ForRoom && on != nil {
-			p.full++
-		}
+		p.waits[t] = wait{true, kind, on, p.blocked}
+		p.tally(p.waits[t], +1)
 	})
-	p.tell(kind, true)
 	return t
 }
 
@@ -118,23 +123,20 @@ func (p *Process) Resume(t Ticket) {
 	var w wait
 	p.change(func() {
 		w, p.waits[t], p.free = p.waits[t], wait{}, append(p.free, t)
-		if w.blocked = p.blocked - w.blocked; w.kind == ForRoom && w.on != nil {
-			p.full--
-		}
+		w.blocked = p.blocked - w.blocked
+		p.tally(w, -1)
 	})
-	// A wait costs only the time for which the process did nothing else.
 	if w.on != nil && w.blocked > 0 {
 		p.probe.recorder.charge(p.name, w)
 	}
-	p.tell(w.kind, false)
 }
 
-func (p *Process) tell(kind WaitKind, waiting bool) {
-	if p == nil || kind != ForInput {
+func (p *Process) tally(w wait, delta int) {
+	if w.on == nil {
 		return
 	}
-	if f := p.OnChange.Load(); f != nil {
-		(*f)(waiting)
+	if p.remote += delta; w.kind == ForRoom {
+		p.full += delta
 	}
 }
 
@@ -150,8 +152,8 @@ func (p *Process) change(apply func()) {
 	before := p.state
 	if p.lane != nil {
 		now := Now()
-		if before != Working {
-			p.blocked += now - p.since
+		if before != Working && p.remote > 0 {
+			p.blocked += (now - p.since) / time.Duration(p.remote)
 		}
 		p.since = now
 	}
@@ -161,6 +163,9 @@ func (p *Process) change(apply func()) {
 	if p.gone {
 		p.state = Idle
 		p.probe.forget(p)
+	}
+	if working := p.state == Working; p.onChange != nil && working != (before == Working) {
+		p.onChange(working)
 	}
 	if p.lane != nil && (p.state != before || p.gone) {
 		p.probe.recorder.move(p.lane, p.since, before, p.state, p.gone)

@@ -61,7 +61,8 @@ type Failure struct {
 	Process, Text string
 }
 
-// A Cost is how long the processes of one name did nothing but wait on one kind of channel.
+// A Cost is how long the processes of one name did nothing but wait on one kind
+// of channel. Channels that a process waits on at the same time share that time.
 type Cost struct {
 	Cause
 	Time  time.Duration

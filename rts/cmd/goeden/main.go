@@ -24,7 +24,7 @@ type command struct {
 	run func(args []string) (status int, err error)
 }
 
-var commands = []command{runCommand, kubeCommand, versionCommand}
+var commands = []command{runCommand, statusCommand, scaleCommand, kubeCommand, versionCommand}
 
 // A usageError is a mistake in the command line.
 type usageError struct{ error }

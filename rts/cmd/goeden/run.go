@@ -15,7 +15,8 @@ var runCommand = command{
 	name:    "run",
 	summary: "run a program on several PEs, each an OS process",
 	run:     run,
-	help: `Usage: goeden run [-n N] [--hosts FILE [--ssh COMMAND]] PROGRAM [ARGS...]
+	help: `Usage: goeden run [-n N] [--hosts FILE [--ssh COMMAND]]
+                  [--trace FILE] [--status ADDRESS] PROGRAM [ARGS...]
 
 Runs PROGRAM on N PEs, each an OS process on this machine. For a binary, that is
 the same as: EDEN_PES=N PROGRAM ARGS...
@@ -26,6 +27,10 @@ the same as: EDEN_PES=N PROGRAM ARGS...
                   "[user@]host [slots=N]" a line. PE 0 runs here, in addition
                   to them, and only coordinates.
   --ssh COMMAND   the shell command to use for ssh, such as "ssh -p 2222"
+  --trace FILE    write a trace: FILE.html is a page, and FILE.json is for Perfetto
+  --status ADDRESS
+                  serve the trace live, with metrics and profiles, at an address
+                  such as 127.0.0.1:7070
 
 PROGRAM is a binary, given as a path or as a name on PATH. Or it is a Go package
 or .go file, which is built in a temporary folder that is removed afterwards.
@@ -49,6 +54,8 @@ func run(args []string) (status int, err error) {
 	pes := countFlag(flags, launch.MaxPEs)
 	variableFlag(flags, "hosts", "EDEN_HOSTS")
 	variableFlag(flags, "ssh", "EDEN_SSH")
+	variableFlag(flags, "trace", "EDEN_TRACE")
+	variableFlag(flags, "status", "EDEN_STATUS")
 	if err := parse(flags, args); err != nil {
 		return 0, err
 	}

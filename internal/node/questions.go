@@ -1,0 +1,134 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/goeden/goeden/internal/inspect"
+	"github.com/goeden/goeden/internal/probe"
+	"github.com/goeden/goeden/trans"
+)
+
+// A Question asks for a PE's report, and for what its fields name.
+type Question struct {
+	Processes bool
+	Trace     bool // drains the recording
+	Stall     bool // Owners and Restless
+	Sums      bool
+	// The jobs of this name are asked to have so many workers.
+	Job     string
+	Workers int
+	// These are the arguments of inspect.Profile.
+	Profile string
+	Debug   int
+	Long    time.Duration
+}
+
+// An Answer is a PE's report, and what else was asked for.
+type Answer struct {
+	probe.Report
+	PE   int
+	Host string
+	Jobs []string // that can be resized
+	// The PE's clock: its zero in Unix nanoseconds, and two readings.
+	Epoch           int64
+	Heard, Answered time.Duration
+
+	Trace    *probe.Batch
+	Owners   map[probe.Port]int64 // processes
+	Restless bool
+	Sums     []probe.Count
+	Profile  []byte
+}
+
+// Ask puts a question to a PE.
+func (w *Watch) Ask(ctx context.Context, pe int, q Question) (Answer, error) {
+	data, err := trans.Marshal(q)
+	if err != nil {
+		return Answer{}, err
+	}
+	reply, err := w.node.ask(ctx, pe, Message{Op: opWatch, Data: data})
+	if err != nil {
+		return Answer{}, err
+	}
+	answer, err := trans.Unmarshal[Answer](reply.Data)
+	if err == nil {
+		w.remember(pe, &answer)
+	}
+	return answer, err
+}
+
+// Survey asks all live PEs at once. It returns the answers that came, in order,
+// and an error if a PE that is still live gave none.
+func (w *Watch) Survey(ctx context.Context, q Question) ([]Answer, error) {
+	live := w.node.Live()
+	answers, failures := make([]Answer, len(live)), make([]error, len(live))
+	var asking sync.WaitGroup
+	for i, pe := range live {
+		asking.Go(func() {
+			if answers[i], failures[i] = w.Ask(ctx, pe, q); failures[i] != nil {
+				answers[i].PE = probe.Nowhere
+			}
+		})
+	}
+	asking.Wait()
+	answers = slices.DeleteFunc(answers, func(a Answer) bool { return a.PE == probe.Nowhere })
+	for _, err := range failures {
+		if err != nil && !errors.Is(err, ErrLost) {
+			return answers, err
+		}
+	}
+	return answers, nil
+}
+
+// serve answers a question. It does not block.
+func (w *Watch) serve(m Message) {
+	heard := probe.Now()
+	for _, port := range m.Ports {
+		ctx, cancel := context.WithCancel(context.Background())
+		port.Handle(func(Message) { cancel() })
+		go func() {
+			data, err := w.answer(ctx, m.Data, heard)
+			port.Send(Message{Op: opWatch, Last: true, Data: data, Err: err})
+		}()
+	}
+}
+
+var hostname = sync.OnceValues(os.Hostname)
+
+func (w *Watch) answer(ctx context.Context, question []byte, heard time.Duration) ([]byte, error) {
+	q, err := trans.Unmarshal[Question](question)
+	if err != nil {
+		return nil, err
+	}
+	a := Answer{Report: w.Report(q.Processes), PE: w.node.self, Jobs: w.scale(q.Job, q.Workers), Epoch: probe.Epoch.UnixNano(), Heard: heard}
+	a.Host, _ = hostname() // it is only a label
+	switch {
+	case q.Trace:
+		a.Trace = w.Drain()
+	case q.Stall:
+		a.Owners, a.Restless = w.node.owners(), inspect.Restless()
+	case q.Sums:
+		a.Sums, err = w.Counts(ctx)
+	case q.Profile != "":
+		a.Profile, err = inspect.Profile(ctx, q.Profile, q.Debug, q.Long)
+	}
+	if a.Answered = probe.Now(); err != nil {
+		return nil, err
+	}
+	return trans.Marshal(a)
+}
+
+func (n *Node) owners() map[probe.Port]int64 {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	owners := map[probe.Port]int64{}
+	for _, port := range n.ports {
+		owners[port.End()] = port.Owner.Load()
+	}
+	return owners
+}

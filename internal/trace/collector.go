@@ -1,0 +1,182 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/goeden/goeden/internal/probe"
+)
+
+// Budgets, in spans. A trace keeps a tenth as many messages, and as many spawns.
+const (
+	FileBudget = 1_000_000
+	LiveBudget = 100_000
+)
+
+const (
+	maxFailures  = 16 // for each PE
+	maxCosts     = 1 << 14
+	maxTextBytes = 4 << 10
+)
+
+// A Collector builds a trace from the batches of all PEs. Its times are PE 0's.
+type Collector struct {
+	program string
+	origin  time.Duration
+	budget  int
+
+	mu       sync.Mutex
+	pes      map[int]*record
+	spans    int
+	grain    time.Duration
+	merged   time.Duration // the coarsest grain that a PE has used
+	messages messages
+	spawns   spawns
+	costs    map[costKey]probe.Cost
+}
+
+type record struct {
+	PE
+	links []probe.Link
+	doubt time.Duration
+}
+
+type costKey struct {
+	pe int
+	probe.Cause
+}
+
+// NewCollector returns a collector for a run that began at origin.
+func NewCollector(program string, origin time.Duration, budget int) *Collector {
+	return &Collector{
+		program: program, origin: origin, budget: budget,
+		pes: map[int]*record{}, costs: map[costKey]probe.Cost{},
+		messages: messages{most: budget / 10, kept: map[messageKey]halves{}}, spawns: spawns{most: budget / 10},
+	}
+}
+
+func (c *Collector) record(pe int) *record {
+	if c.pes[pe] == nil {
+		c.pes[pe] = &record{PE: PE{Number: pe, Lanes: []Lane{{}}}}
+	}
+	return c.pes[pe]
+}
+
+// Join notes when a PE joined.
+func (c *Collector) Join(pe int, at time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.record(pe).Joined = at - c.origin
+}
+
+// Lose notes when a PE left, and why.
+func (c *Collector) Lose(pe int, at time.Duration, why error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := c.record(pe)
+	r.Left, r.Why = max(1, at-c.origin), clip(why.Error())
+}
+
+// Add takes a PE's next batch, and its links as they were then.
+func (c *Collector) Add(pe int, host string, batch *probe.Batch, links []probe.Link, clock Clock) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r, shift := c.record(pe), clock.Offset-c.origin
+	r.Host, r.links, r.doubt, c.merged = host, links, clock.Doubt(), max(c.merged, batch.Grain)
+	c.extend(r, batch, shift)
+	for _, crossing := range batch.Crossings {
+		crossing.At += shift
+		c.messages.add(pe, crossing)
+	}
+	for _, s := range batch.Spawns {
+		c.spawns.add(Spawn{s.Parent, pe, s.At + shift, s.Lane})
+	}
+	for _, f := range batch.Failures[:min(len(batch.Failures), maxFailures-len(r.Failures))] {
+		r.Failures = append(r.Failures, probe.Failure{At: f.At + shift, Process: f.Process, Text: clip(f.Text)})
+	}
+	for _, cost := range batch.Costs {
+		key := costKey{pe, cost.Cause}
+		c.costs[key] = probe.Cost{Cause: cost.Cause, Time: c.costs[key].Time + cost.Time, Waits: c.costs[key].Waits + cost.Waits}
+	}
+	if len(c.costs) > maxCosts {
+		for _, cost := range c.dearest()[maxCosts/2:] {
+			delete(c.costs, costKey{cost.PE, cost.Cause})
+		}
+	}
+}
+
+func (c *Collector) extend(r *record, batch *probe.Batch, shift time.Duration) {
+	for i, arrived := range batch.Lanes {
+		if i == len(r.Lanes) {
+			r.Lanes = append(r.Lanes, Lane{})
+		}
+		spans := probe.Spans(r.Lanes[i].Spans)
+		c.spans -= len(spans)
+		for _, s := range arrived.Spans {
+			s.Start, s.End = s.Start+shift, s.End+shift
+			spans = spans.Add(after(r.Heard, s), c.grain)
+		}
+		c.spans += len(spans)
+		r.Lanes[i] = Lane{arrived.Name, arrived.Processes, arrived.Shared, Spans(spans)}
+	}
+	r.Heard = max(r.Heard, batch.Until+shift)
+	if c.spans > c.budget {
+		var pes []PE
+		for _, r := range c.pes {
+			pes = append(pes, r.PE)
+		}
+		c.grain, c.spans = coarsen(pes, c.grain, c.budget)
+	}
+}
+
+// after cuts off what a corrected clock has moved to before start.
+func after(start time.Duration, s probe.Span) probe.Span {
+	if s.Start >= start || s.End <= start {
+		s.Start = max(s.Start, start)
+		return s
+	}
+	if state, pure := s.State(); pure {
+		return probe.Pure(state, start, s.End)
+	}
+	share := float64(s.End-start) / float64(s.End-s.Start)
+	scale := func(d time.Duration) time.Duration { return time.Duration(float64(d) * share) }
+	return probe.Span{Start: start, End: s.End, Input: scale(s.Input), Output: scale(s.Output), Working: scale(s.Working)}
+}
+
+// coarsen merges spans, in place, until they fit the budget or each lane has one.
+func coarsen(pes []PE, grain time.Duration, budget int) (_ time.Duration, spans int) {
+	for first := true; ; first = false {
+		var longest time.Duration
+		spans = 0
+		for _, pe := range pes {
+			for i, lane := range pe.Lanes {
+				if !first {
+					pe.Lanes[i].Spans = Spans(probe.Spans(lane.Spans).Coarsen(grain))
+				}
+				spans += len(pe.Lanes[i].Spans)
+			}
+			longest = max(longest, pe.Heard)
+		}
+		if spans <= budget || grain > longest {
+			return grain, spans
+		}
+		grain = probe.Coarser(grain)
+	}
+}
+
+func (c *Collector) dearest() (costs []Cost) {
+	for key, cost := range c.costs {
+		costs = append(costs, Cost{key.pe, cost})
+	}
+	slices.SortFunc(costs, func(a, b Cost) int { return cmp.Compare(b.Time, a.Time) })
+	return costs
+}
+
+func clip(text string) string {
+	if len(text) > maxTextBytes {
+		return text[:maxTextBytes] + "…"
+	}
+	return text
+}

@@ -1,0 +1,93 @@
+package trace
+
+import (
+	"cmp"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/goeden/goeden/internal/probe"
+)
+
+// messages pairs the two ends of each message. Past its limit it keeps one in
+// two, then one in four, and so on, chosen by what both ends know.
+type messages struct {
+	most    int
+	halving int
+	kept    map[messageKey]halves
+}
+
+type messageKey struct {
+	from, to int
+	number   int64
+}
+
+type halves struct {
+	Message
+	sent, arrived bool
+}
+
+func (k messageKey) survives(halving int) bool {
+	const golden = 0x9e3779b97f4a7c15 // its multiples are spread evenly
+	return bits.LeadingZeros64(uint64(k.number+int64(k.from)*7919+int64(k.to)*104729)*golden) >= halving
+}
+
+func (m *messages) add(pe int, c probe.Crossing) {
+	key := messageKey{c.Peer, pe, c.Number}
+	if c.Outward {
+		key.from, key.to = pe, c.Peer
+	}
+	if !key.survives(m.halving) {
+		return
+	}
+	h := m.kept[key]
+	if h.From, h.To = key.from, key.to; c.Outward {
+		h.sent, h.Sent, h.Bytes = true, c.At, c.Bytes
+	} else {
+		h.arrived, h.Arrived = true, c.At
+	}
+	for m.kept[key] = h; len(m.kept) > m.most; {
+		m.halving++
+		maps.DeleteFunc(m.kept, func(k messageKey, _ halves) bool { return !k.survives(m.halving) })
+	}
+}
+
+// list returns the whole messages, in the order of their sending.
+func (m *messages) list() (list []Message) {
+	for _, h := range m.kept {
+		if h.sent && h.arrived {
+			h.Arrived = max(h.Arrived, h.Sent) // the clocks may disagree by more than it took
+			list = append(list, h.Message)
+		}
+	}
+	slices.SortFunc(list, func(a, b Message) int { return cmp.Compare(a.Sent, b.Sent) })
+	return list
+}
+
+// spawns is thinned as messages is.
+type spawns struct {
+	most, halving, seen int
+	kept                []Spawn
+}
+
+func (s *spawns) add(spawn Spawn) {
+	if s.seen++; (s.seen-1)%(1<<s.halving) == 0 {
+		s.kept = append(s.kept, spawn)
+	}
+	if len(s.kept) > s.most {
+		s.halving, s.kept = s.halving+1, thin(s.kept, s.most)
+	}
+}
+
+func (s *spawns) list() []Spawn {
+	return slices.SortedFunc(slices.Values(s.kept), func(a, b Spawn) int { return cmp.Compare(a.At, b.At) })
+}
+
+// thin keeps, in place, evenly spaced items, no more than most.
+func thin[T any](items []T, most int) []T {
+	kept, step := items[:0], (len(items)+most-1)/most
+	for i := 0; i < len(items); i += step {
+		kept = append(kept, items[i])
+	}
+	return kept
+}

@@ -1,0 +1,73 @@
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+const shownCosts = 12
+
+// Snapshot returns a copy of the trace up to now, within a budget of its own.
+func (c *Collector) Snapshot(now time.Duration, outcome Outcome, failure error, budget int) *Trace {
+	t := &Trace{Program: c.program, Outcome: outcome, Duration: now - c.origin}
+	if failure != nil {
+		t.Error = clip(failure.Error())
+	}
+	var doubt time.Duration
+	var messages, spawns int64
+
+	c.mu.Lock()
+	for _, number := range slices.Sorted(maps.Keys(c.pes)) {
+		r := c.pes[number]
+		pe := r.PE
+		pe.Lanes = slices.Clone(pe.Lanes)
+		for i, lane := range pe.Lanes {
+			pe.Lanes[i].Spans = slices.Clone(lane.Spans)
+		}
+		for _, l := range r.links {
+			if l.Bytes > 0 {
+				t.Traffic, messages = append(t.Traffic, Traffic{number, l.Peer, l.Bytes, l.Out}), messages+l.Out
+			}
+		}
+		if r.Host != c.pes[0].host() {
+			doubt = max(doubt, r.doubt)
+		}
+		t.PEs, t.Duration, spawns = append(t.PEs, pe), max(t.Duration, pe.Heard), spawns+pe.Lanes[0].Processes
+	}
+	t.Messages, t.Spawns, t.Costs = c.messages.list(), c.spawns.list(), c.dearest()
+	grain, merged := c.grain, c.merged
+	c.mu.Unlock()
+
+	t.Messages, t.Spawns, t.Costs = thin(t.Messages, budget/10), thin(t.Spawns, budget/10), t.Costs[:min(len(t.Costs), shownCosts)]
+	if grain, _ = coarsen(t.PEs, grain, budget); max(grain, merged) > 0 {
+		t.note("Changes of state within %v of each other are merged into shares of their time. The totals are exact.", max(grain, merged))
+	}
+	t.noteSample("messages", len(t.Messages), messages)
+	t.noteSample("spawns", len(t.Spawns), spawns)
+	if doubt > 0 {
+		t.note("The clocks of other hosts are aligned to within %v.", doubt.Round(time.Microsecond))
+	}
+	return t
+}
+
+func (r *record) host() string {
+	if r == nil {
+		return ""
+	}
+	return r.Host
+}
+
+func (t *Trace) note(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// noteSample passes over the few that were in flight when the PEs were last asked.
+func (t *Trace) noteSample(what string, shown int, all int64) {
+	if float64(shown) < 0.95*float64(all)-16 {
+		t.note("The timeline shows %s of the %s %s. The tables count them all.", humanize.Comma(int64(shown)), humanize.Comma(all), what)
+	}
+}
