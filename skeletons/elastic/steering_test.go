@@ -1,0 +1,139 @@
+package elastic_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/rts/rtstest"
+	"github.com/goeden/goeden/skeletons/elastic"
+	"github.com/goeden/goeden/streams"
+)
+
+const grain = 10 * time.Millisecond
+
+func dawdle(_ context.Context, n int) (string, error) {
+	time.Sleep(grain)
+	return spell(n), nil
+}
+
+var (
+	often    = elastic.ReportEvery(50 * time.Millisecond)
+	steered  = elastic.MapReduce("steered", dawdle, concat, "", often)
+	managed  = elastic.MapReduce("managed", dawdle, concat, "", often, elastic.Target(8*grain))
+	cornered = elastic.MapReduce("cornered", dawdle, concat, "", often, elastic.Target(grain), elastic.Bounds(1, 2))
+)
+
+// A session is an endless job, which a test steers by its reports.
+type session struct {
+	command streams.Writer[elastic.Command]
+	until   func(func(elastic.Report) bool) elastic.Report
+	end     func()
+}
+
+func steer(ctx context.Context, t *testing.T, s elastic.Skeleton[[]int, string], size int) session {
+	t.Helper()
+	bag, want := numbered(size)[0], all(ctx, t, spellJoin.Simulate(streams.Of(numbered(size)...)))[0]
+	commands, command := streams.Pipe[elastic.Command]()
+	job, cancel := context.WithCancel(ctx)
+	results, reports, err := s.Steer(job, streams.Iterate(bag, slices.Clone), commands)
+	if err != nil {
+		t.Fatal(err)
+	}
+	read := make(chan struct{})
+	go func() {
+		defer close(read)
+		_ = streams.ForEach(job, results, func(got string) error { same(t, "a result", want, got); return nil }) // it ends by cancel
+	}()
+	next, stop := streams.Pull(job, reports)
+	end := func() { cancel(); <-read; stop() }
+	t.Cleanup(end)
+	return session{command, func(wanted func(elastic.Report) bool) elastic.Report {
+		for {
+			if r, ok, err := next(); !ok {
+				t.Fatalf("the reports ended: %v", err)
+			} else if wanted(r) {
+				return r
+			}
+		}
+	}, end}
+}
+
+func working(n int) func(elastic.Report) bool {
+	return func(r elastic.Report) bool {
+		return len(r.Workers) == n && !slices.ContainsFunc(r.Workers, func(w elastic.Worker) bool { return w.Utilisation == 0 })
+	}
+}
+
+func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		s := steer(ctx, t, steered, 20_000) // a bag takes far longer than the test
+		s.until(working(1))
+		s.command.Send(elastic.Add(3))
+		s.until(working(4))
+		s.command.Send(elastic.Remove(2))
+		s.until(working(2))
+		joined := rtstest.Add(ctx, t)
+		s.command.Send(elastic.Resize(3))
+		if r := s.until(working(3)); r.Results != 0 || r.Repeated != 0 || r.Wanted != 3 {
+			t.Errorf("got %+v", r)
+		}
+		s.end()
+		rtstest.Settle(ctx, t)
+		same(t, "PEs that are left", []int{0, 1, joined}, eden.PEs(ctx))
+	}, rtstest.On(rtstest.Embedded, rtstest.Processes), rtstest.PEs(2))
+}
+
+func TestAWorkerThatJoinsGetsWorkAtOnce(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		s := steer(ctx, t, steered, 20_000)
+		s.until(working(2))
+		rtstest.Add(ctx, t)
+		if r := s.until(working(3)); r.Results != 0 {
+			t.Errorf("it waited for %d bags", r.Results)
+		}
+	}, rtstest.On(rtstest.Processes), rtstest.FixedPEs())
+}
+
+func TestReportsMeasureEachPart(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		r := steer(ctx, t, steered, 4).until(func(r elastic.Report) bool { return r.Results > 0 && r.Output.ServiceTime > 0 && working(2)(r) })
+		sum := r.Workers[0].Throughput + r.Workers[1].Throughput
+		if r.Queue == 0 || r.Throughput < 0.99*sum || r.Throughput > 1.01*sum || r.Utilisation > 1 {
+			t.Errorf("the whole does not fit its workers: %+v", r)
+		}
+		if items := r.Throughput * r.ServiceTime.Seconds(); items < 3.99 || items > 4.01 {
+			t.Errorf("throughput and service time make a bag of %g items, and it has 4: %+v", items, r)
+		}
+	}, rtstest.On(rtstest.Embedded))
+}
+
+func TestUnreadReportsHoldNothingUp(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		results, reports, err := steered.Steer(ctx, streams.Of(numbered(20, 20, 20)...), streams.Of[elastic.Command]())
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, told := all(ctx, t, results), all(ctx, t, reports)
+		if len(got) != 3 || told[len(told)-1].Results != 3 || count(told, elastic.Joined) != 2 {
+			t.Errorf("%d results, and the reports %+v", len(got), told)
+		}
+	}, rtstest.Windows(1))
+}
+
+func TestATargetRecruitsWorkers(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		steer(ctx, t, managed, 20).until(func(r elastic.Report) bool { return len(r.Workers) >= 3 })
+	}, rtstest.On(rtstest.Processes), rtstest.PEs(2))
+}
+
+func TestATargetOutOfReachIsReported(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		r := steer(ctx, t, cornered, 20).until(func(r elastic.Report) bool { return r.OutOfReach })
+		if len(r.Workers) != 2 || count([]elastic.Report{r}, elastic.OutOfReach) != 1 {
+			t.Errorf("got %+v", r)
+		}
+	}, rtstest.On(rtstest.Embedded))
+}
