@@ -2,7 +2,9 @@ package elastic_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,7 +37,8 @@ type session struct {
 
 func steer(ctx context.Context, t *testing.T, s elastic.Skeleton[[]int, string], size int) session {
 	t.Helper()
-	bag, want := numbered(size)[0], all(ctx, t, spellJoin.Simulate(streams.Of(numbered(size)...)))[0]
+	bag := numbered(size)[0]
+	want := strings.Trim(fmt.Sprint(bag), "[]") + " "
 	commands, command := streams.Pipe[elastic.Command]()
 	job, cancel := context.WithCancel(ctx)
 	results, reports, err := s.Steer(job, streams.Iterate(bag, slices.Clone), commands)
@@ -97,7 +100,7 @@ func TestAWorkerThatJoinsGetsWorkAtOnce(t *testing.T) {
 	}, rtstest.On(rtstest.Processes), rtstest.FixedPEs())
 }
 
-func TestReportsMeasureEachPart(t *testing.T) {
+func TestReportsAddUp(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		r := steer(ctx, t, steered, 4).until(func(r elastic.Report) bool { return r.Results > 0 && r.Output.ServiceTime > 0 && working(2)(r) })
 		sum := r.Workers[0].Throughput + r.Workers[1].Throughput

@@ -33,17 +33,17 @@ type outcome struct {
 	lost error // the function failed because a PE that it used was lost
 }
 
-type job[A any] struct {
+type job struct {
 	ctx    context.Context
 	finish context.CancelFunc
-	items  []A
 }
 
 // serve is a worker. It reads its orders ahead, so that it sees a recall while it works.
 func (k kernel[A, R]) serve(ctx context.Context, orders streams.Stream[order[A]]) (streams.Stream[reply[R]], error) {
+	type work = func() (reply[R], error)
 	ctx = context.WithValue(ctx, localsKey{}, &locals{ctx: ctx})
-	inHand := map[int]job[A]{}
-	jobs := streams.FlatMap(orders, func(o order[A]) streams.Stream[job[A]] {
+	inHand := map[int]job{}
+	todo := streams.FlatMap(orders, func(o order[A]) streams.Stream[work] {
 		for ticket, j := range inHand {
 			if ticket == o.ticket || j.ctx.Err() != nil {
 				j.finish()
@@ -51,18 +51,18 @@ func (k kernel[A, R]) serve(ctx context.Context, orders streams.Stream[order[A]]
 			}
 		}
 		if o.recall {
-			return streams.Of[job[A]]()
+			return streams.Of[work]()
 		}
 		ctx, finish := context.WithCancel(ctx)
-		inHand[o.ticket] = job[A]{ctx: ctx, finish: finish}
-		return streams.Of(job[A]{ctx, finish, o.items})
+		inHand[o.ticket] = job{ctx, finish}
+		return streams.Of(func() (reply[R], error) { return k.work(job{ctx, finish}, o.items) })
 	})
-	return streams.Map(streams.Buffer(ctx, jobs), k.work), nil
+	return streams.Map(streams.Buffer(ctx, todo), func(_ context.Context, w work) (reply[R], error) { return w() }), nil
 }
 
 // work stops early when it runs late or its results grow large. So a wrong guess
 // at the cost is soon undone, and a crash or a resize finds little in hand.
-func (k kernel[A, R]) work(_ context.Context, j job[A]) (r reply[R], err error) {
+func (k kernel[A, R]) work(j job, items []A) (r reply[R], err error) {
 	defer j.finish()
 	var late atomic.Bool // cheaper than the clock, for tiny items
 	stop := func() { late.Store(true) }
@@ -74,8 +74,8 @@ func (k kernel[A, R]) work(_ context.Context, j job[A]) (r reply[R], err error) 
 	}
 	ctx, began := offCoordinator(j.ctx), time.Now()
 	r.result, err = k.zero()
-	for more := ctx.Err() == nil; more && err == nil && r.done < len(j.items); more = !late.Load() && r.bytes < subBagBytes {
-		if r.result, err = k.step(ctx, r.result, j.items[r.done]); err == nil {
+	for more := ctx.Err() == nil; more && err == nil && r.done < len(items); more = !late.Load() && r.bytes < subBagBytes {
+		if r.result, err = k.step(ctx, r.result, items[r.done]); err == nil {
 			r.done, r.bytes = r.done+1, r.bytes+gauge(r.result)
 		}
 	}
