@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"context"
 	"reflect"
 	"sync"
 	"time"
@@ -88,6 +89,9 @@ func compile(t reflect.Type) sizer {
 			return HandleBytes
 		}
 	}
+	if t.Implements(reflect.TypeFor[context.Context]()) {
+		return nil
+	}
 	switch t.Kind() {
 	case reflect.String:
 		return func(v reflect.Value, _ *int) int { return v.Len() }
@@ -106,6 +110,9 @@ func compile(t reflect.Type) sizer {
 		if t == reflect.TypeFor[*time.Location]() {
 			return nil // shared by every time in the zone
 		}
+		if t.Kind() == reflect.Pointer && inUse(t.Elem()) {
+			return func(reflect.Value, *int) int { return int(t.Elem().Size()) }
+		}
 		return func(v reflect.Value, visits *int) int {
 			if v.IsNil() {
 				return 0
@@ -116,6 +123,31 @@ func compile(t reflect.Type) sizer {
 	}
 	return nil
 }
+
+// inUse reports whether t looks like an object that goroutines share, such as a
+// connection or a cache. Reading one without its lock could crash the program.
+func inUse(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Func, reflect.Chan:
+		return true
+	case reflect.Array:
+		return t.Len() > 0 && inUse(t.Elem())
+	case reflect.Pointer:
+		return synchronises(t.Elem())
+	case reflect.Interface:
+		return synchronises(t)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if inUse(field.Type) {
+				return true
+			}
+		}
+		return synchronises(t)
+	}
+	return false
+}
+
+func synchronises(t reflect.Type) bool { return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" }
 
 func structSizer(t reflect.Type) sizer {
 	var indexes []int

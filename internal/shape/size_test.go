@@ -1,0 +1,72 @@
+package shape_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/goeden/goeden/internal/shape"
+)
+
+func referenced[T any](item T) int {
+	if measure := shape.Referenced[T](); measure != nil {
+		return measure(&item)
+	}
+	return 0
+}
+
+func TestSizeFollowsReferences(t *testing.T) {
+	type node struct {
+		text string
+		next *node
+	}
+	text, ring := strings.Repeat("x", 10000), new(node)
+	ring.next = ring
+	for name, size := range map[string]int{
+		"string":    referenced(text),
+		"slice":     referenced([]byte(text)),
+		"pointer":   referenced(node{next: &node{text: text}}),
+		"map":       referenced(map[int][]string{1: {text}}),
+		"interface": referenced[any]([2]string{text}),
+		"beside a channel": referenced(struct {
+			text string
+			done chan bool
+		}{text: text}),
+	} {
+		if size < 10000 || size > 10100 {
+			t.Errorf("%s: 10,000 bytes count for %d", name, size)
+		}
+	}
+	if size := referenced(ring); size < 1<<20 {
+		t.Errorf("a cycle counts for %d bytes, which does not fill a window", size)
+	}
+}
+
+func TestSizeLeavesSharedObjectsAlone(t *testing.T) {
+	type cache struct {
+		mu      sync.Mutex
+		entries map[int]string
+	}
+	type request struct {
+		ctx   context.Context
+		cache *cache
+		any   any
+	}
+	c := &cache{entries: map[int]string{-1: strings.Repeat("x", 10000)}}
+	ctx := context.WithValue(t.Context(), c, c.entries)
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	writer.Go(func() {
+		for i := range 1000 {
+			c.mu.Lock()
+			c.entries[i] = "y"
+			c.mu.Unlock()
+		}
+	})
+	for range 1000 {
+		if size := referenced(request{ctx, c, []any{ctx, c}}); size > 200 {
+			t.Fatalf("the request counts for %d bytes", size)
+		}
+	}
+}
