@@ -174,5 +174,5 @@ func TestSixtyFourProcessesAllToAllOnTwoPEs(t *testing.T) {
 		for _, r := range results {
 			equal(t, await(ctx, t, r.Sum), n*(n-1))
 		}
-	}, rtstest.PEs(2), rtstest.Windows(1))
+	}, rtstest.PEs(2), rtstest.Windows(1), rtstest.On(rtstest.Embedded, rtstest.Processes))
 }

@@ -185,16 +185,16 @@ func TestFailingAndGoodJobsAlternate(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		staysFlat(ctx, t, 1000, func(i int) {
 			if i%2 == 0 {
-				equal(t, call(ctx, t, 1, farm, level{1, streams.Range(0, 10)}), 45)
+				equal(t, call(ctx, t, 1, total, streams.Range(0, 10)), 45)
 			} else {
-				wraps(t, errorOf(farm.Run(ctx, level{1, streams.Concat(streams.Range(0, 10), streams.Fail[int](errBoom))})), errBoom)
+				wraps(t, errorOf(total.Run(ctx, call(ctx, t, 1, relay, streams.Concat(streams.Range(0, 10), streams.Fail[int](errBoom))))), errBoom)
 			}
 		})
-	}, rtstest.PEs(2))
+	}, rtstest.PEs(2), rtstest.On(rtstest.Embedded, rtstest.Processes))
 }
 
 func TestTenThousandIterationsStayFlat(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		staysFlat(ctx, t, 10000, func(i int) { equal(t, call(ctx, t, 1, adder(i), 1), i+1) })
-	}, rtstest.PEs(2))
+	}, rtstest.PEs(2), rtstest.On(rtstest.Embedded, rtstest.Processes))
 }
