@@ -14,7 +14,7 @@ import (
 	"github.com/goeden/goeden/streams/files"
 )
 
-var variants = []string{"transpose", "lammel"}
+var variants = []string{"transpose", "lammel", "durable"}
 
 type flags struct {
 	variant, out string

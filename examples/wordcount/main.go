@@ -1,6 +1,6 @@
 // Wordcount prints how often each word occurs, the most frequent first.
 //
-//	wordcount [--variant transpose|lammel] [--top N] [--memory SIZE] [--out DIR] FILE…
+//	wordcount [--variant transpose|lammel|durable] [--top N] [--memory SIZE] [--out DIR] FILE…
 //
 // A FILE may be compressed, a folder, a pattern, or - for standard input.
 // With --inline only PE 0 opens them, and --max-line raises the limit on a line.
@@ -83,8 +83,11 @@ func saving(f flags) func(context.Context) error {
 }
 
 func variant[Out any](f flags, job mapreduce.Job[text, string, int, Out]) eden.Process[streams.Stream[text], streams.Stream[Out]] {
-	if f.variant == "lammel" {
+	switch f.variant {
+	case "lammel":
 		return mapreduce.Lammel("wordcount", job, 16<<20, text.Size, mapreduce.Balanced())
+	case "durable":
+		return mapreduce.Durable("wordcount", job, mapreduce.Memory(f.memory))
 	}
 	return mapreduce.Transposed("wordcount", job, mapreduce.Balanced(), mapreduce.Memory(f.memory))
 }
