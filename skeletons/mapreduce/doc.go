@@ -15,6 +15,7 @@
 //
 //   - [Transposed] is the one to use. Mappers stream to reducers directly, and
 //     what does not fit in memory goes to disk.
+//   - [Durable] keeps the pairs on disk, and survives lost PEs.
 //   - [Lammel] is the textbook form, in which the caller regroups all pairs.
 //   - [Sequential] is the specification, to test against.
 //

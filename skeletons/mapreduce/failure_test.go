@@ -99,8 +99,9 @@ func endless(midway func()) streams.Stream[int] {
 	})
 }
 
+// eachWay leaves out Durable, which reads all its input first and survives losses.
 func eachWay(f func(fault)) {
-	for _, v := range parallel {
+	for _, v := range []variant{transposed, lammel} {
 		f(fault{Variant: v})
 		f(fault{Variant: v, Balanced: true})
 	}
@@ -108,7 +109,7 @@ func eachWay(f func(fault)) {
 
 func TestStoppingLeaksNothing(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		eachWay(func(f fault) {
+		stop := func(f fault) {
 			cancellable, cancel := context.WithCancel(ctx)
 			if _, err := collect(cancellable, faulty(f), endless(cancel)); !errors.Is(err, context.Canceled) {
 				t.Errorf("%+v, cancelled: the error is %v", f, err)
@@ -122,6 +123,11 @@ func TestStoppingLeaksNothing(t *testing.T) {
 					t.Errorf("%+v: taking %d gave %v, %v", f, n, first, err)
 				}
 			}
+			rtstest.Settle(ctx, t)
+		}
+		stop(fault{Variant: durable})
+		eachWay(stop)
+		eachWay(func(f fault) {
 			f.Stage = "map"
 			if _, err := collect(ctx, faulty(f), endless(func() {})); !errors.Is(err, io.ErrShortWrite) {
 				t.Errorf("%+v on endless input: the error is %v", f, err)

@@ -28,7 +28,8 @@ func memStats() (stats runtime.MemStats) {
 var largestHeap = eden.NewProcess("largest heap", eden.Pure(func(struct{}) uint64 { return memStats().HeapSys }))
 
 // The workers of these tests are PEs 1 and 2, which are fresh OS processes.
-var freshWorkers = []rtstest.Option{rtstest.On(rtstest.Processes), rtstest.PEs(3)}
+// The window is fixed, since one that grows to 16 MiB would hide a budget of 4.
+var freshWorkers = []rtstest.Option{rtstest.On(rtstest.Processes), rtstest.PEs(3), rtstest.Windows(32)}
 
 func largestWorkerHeap(ctx context.Context, t *testing.T) uint64 {
 	t.Helper()
@@ -101,9 +102,14 @@ func TestManyKeysKeepToTheBudget(t *testing.T) {
 	})
 }
 
+type budgeted struct {
+	variant variant
+	memory  int
+}
+
 // Nine values in ten have the key 0. Each is 1,000 bytes.
-var skewed = eden.Closure("skewed", func(name string, memory int) process[int, mapreduce.Pair[int, int]] {
-	return mapreduce.Transposed(name, mapreduce.Grouped(func(_ context.Context, input int, emit func(int, string)) error {
+var skewed = eden.Closure("skewed", func(name string, b budgeted) process[int, mapreduce.Pair[int, int]] {
+	return define(name, b.variant, mapreduce.Grouped(func(_ context.Context, input int, emit func(int, string)) error {
 		for i := range 1000 {
 			emit(i/900*(1+input%5), strings.Repeat("x", 1000))
 		}
@@ -113,14 +119,16 @@ var skewed = eden.Closure("skewed", func(name string, memory int) process[int, m
 			bytes += len(value)
 		}
 		return bytes, true, nil
-	}), mapreduce.Memory(memory))
+	}), mapreduce.Memory(b.memory))
 })
 
 func TestOneHotKeyKeepsToTheBudget(t *testing.T) {
 	mustNeedItsBudget(t, func(ctx context.Context, t *testing.T, memory int) {
 		inputs, _ := streams.Collect(ctx, streams.Range(0, 100))
-		expect(ctx, t, map[variant]process[int, mapreduce.Pair[int, int]]{transposed: skewed(memory)}, inputs,
-			map[int]int{0: 90e6, 1: 2e6, 2: 2e6, 3: 2e6, 4: 2e6, 5: 2e6})
+		for _, v := range []variant{transposed, durable} {
+			expect(ctx, t, map[variant]process[int, mapreduce.Pair[int, int]]{v: skewed(budgeted{v, memory})}, inputs,
+				map[int]int{0: 90e6, 1: 2e6, 2: 2e6, 3: 2e6, 4: 2e6, 5: 2e6})
+		}
 	})
 }
 
@@ -142,6 +150,32 @@ func TestFoldingAllocatesNothingPerPair(t *testing.T) {
 		after := memStats()
 		if objects, bytes := after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc; objects > pairs/100 || bytes > pairs {
 			t.Errorf("%d pairs took %d allocations, of %d bytes", pairs, objects, bytes)
+		}
+	}, rtstest.On(rtstest.Embedded))
+}
+
+// Keys that never repeat come first. Then come rounds of keys that fit in the
+// mapper's full table, and not in its small one. The result is how often key 0 was sent.
+const phaseKeys, phaseRounds = 3000, 150
+
+var twoPhases = mapreduce.Transposed("two phases", mapreduce.Combined(func(_ context.Context, _ int, emit func(int, int)) error {
+	for i := range 3 * phaseKeys {
+		emit(-1-i, 1)
+	}
+	for i := range phaseRounds * phaseKeys {
+		emit(i%phaseKeys, 1)
+	}
+	return nil
+}, func(context.Context, int, iter.Seq[int]) (int, bool, error) {
+	return 1, true, nil
+}, func(_ context.Context, key int, partials iter.Seq[int]) (int, bool, error) {
+	return len(slices.Collect(partials)), key == 0, nil
+}), mapreduce.Memory(2*mib), mapreduce.Workers(1))
+
+func TestAMapperGivesUpCombiningOnlyForAWhile(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		if sent := mustCollect(ctx, t, twoPhases, streams.Of(0))[0].Value; sent < phaseRounds/10 || sent > phaseRounds/2 {
+			t.Errorf("a key of %d rounds was sent %d times", phaseRounds, sent)
 		}
 	}, rtstest.On(rtstest.Embedded))
 }

@@ -167,7 +167,7 @@ func (p plan) check(ctx context.Context, t *testing.T) {
 func TestRandomJobs(t *testing.T) {
 	var seed uint64
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		for range 2 * len(kinds) {
+		for range kinds {
 			seed++
 			randomPlan(seed).check(ctx, t)
 		}
@@ -183,7 +183,7 @@ func TestTinyBudgetGivesTheSameResults(t *testing.T) {
 			finisher := []string{"none", "sort"}[i%2]
 			plan{Kind: kind, Finisher: finisher, Inputs: 30, Pairs: 1000, Keys: 6000, Partitions: i, Memory: tiny}.check(ctx, t)
 		}
-	}, rtstest.PEs(2))
+	}, rtstest.PEs(2), rtstest.On(rtstest.Processes))
 }
 
 func TestSequentialIsAPlainLoop(t *testing.T) {

@@ -48,8 +48,10 @@ func TestAFullDiskIsAClearError(t *testing.T) {
 			cause error
 		}{{disk{Folder: filepath.Join(folder, "missing")}, syscall.ENOENT}, {disk{folder, mib}, syscall.EFBIG}} {
 			ctx, _ := onDisk(ctx, t, c.disk)
-			_, err := collect(ctx, skewed(tiny), streams.Range(0, 5))
+			_, err := collect(ctx, skewed(budgeted{transposed, tiny}), streams.Range(0, 5))
 			mustMention(t, c.disk, err, "PE 1", "do not fit in memory", c.disk.Folder, "TMPDIR", c.cause.Error())
+			_, err = collect(ctx, skewed(budgeted{durable, tiny}), streams.Range(0, 5))
+			mustMention(t, c.disk, err, "PE 1", c.disk.Folder, "TMPDIR", c.cause.Error())
 		}
 	}, freshWorkers...)
 }
@@ -101,7 +103,7 @@ func TestScratchFilesArePrivateAndGo(t *testing.T) {
 				}
 				return want
 			})
-			_, err := collect(ctx, skewed(tiny), inputs)
+			_, err := collect(ctx, skewed(budgeted{transposed, tiny}), inputs)
 			if cancel(); !errors.Is(err, want) {
 				t.Fatalf("the error is %v, want %v", err, want)
 			}

@@ -58,8 +58,10 @@ func TestOnlyLammelRelaysThroughTheCaller(t *testing.T) {
 			return in, out, direct
 		}
 		const all, overhead = 2 * inputs * payload, 64 << 10
-		if in, out, direct := measure(transposed); in > overhead || out > overhead || direct < all/2 {
-			t.Errorf("Transposed: of %d bytes, PE 0 got %d and sent %d, and %d went direct", all, in, out, direct)
+		for _, v := range []variant{transposed, durable} {
+			if in, out, direct := measure(v); in > overhead || out > overhead || direct < all/2 {
+				t.Errorf("%s: of %d bytes, PE 0 got %d and sent %d, and %d went direct", v, all, in, out, direct)
+			}
 		}
 		if in, out, direct := measure(lammel); in < all || out < all || direct > overhead {
 			t.Errorf("Lammel: of %d bytes, PE 0 got %d and sent %d, and %d went direct", all, in, out, direct)

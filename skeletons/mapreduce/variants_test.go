@@ -18,11 +18,12 @@ const (
 	sequential variant = "Sequential"
 	transposed variant = "Transposed"
 	lammel     variant = "Lammel"
+	durable    variant = "Durable"
 )
 
 var (
-	parallel = []variant{transposed, lammel}
-	variants = []variant{sequential, transposed, lammel}
+	parallel = []variant{transposed, lammel, durable}
+	variants = []variant{sequential, transposed, lammel, durable}
 )
 
 // tiny is the least budget that is allowed.
@@ -34,6 +35,8 @@ func define[In any, K comparable, W, Out any](name string, v variant, job mapred
 	switch v {
 	case transposed:
 		return mapreduce.Transposed(name, job, options...)
+	case durable:
+		return mapreduce.Durable(name, job, options...)
 	case lammel:
 		return mapreduce.Lammel(name, job, 3, func(In) int { return 1 }, options...)
 	}
