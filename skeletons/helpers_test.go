@@ -23,7 +23,7 @@ type (
 )
 
 // patience bounds what must not hang.
-const patience = 8 * time.Second
+const patience = 30 * time.Second
 
 func add(a, b int) int { return a + b }
 

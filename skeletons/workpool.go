@@ -2,6 +2,7 @@ package skeletons
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -109,7 +110,7 @@ func work[A, B any](ctx context.Context, b batch[A], f task[A, B]) (report[A, B]
 		r.bytes += size(&r.results[r.done])
 		r.done++
 	}
-	r.rest, r.took = append(b.tasks, added...), time.Since(began)
+	r.rest, r.took = slices.Concat(b.tasks, added), time.Since(began)
 	return r, nil
 }
 
