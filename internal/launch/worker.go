@@ -32,13 +32,17 @@ func (t ticket) variable() string {
 	return ticketVariable + "=" + string(encoded)
 }
 
-var ownTicket = os.Getenv(ticketVariable)
+var ownTicket ticket
 
 // A child follows its parent from its first moment, however long its main takes
 // to reach Serve.
 func init() {
-	if !IsWorker() {
+	text := os.Getenv(ticketVariable)
+	if text == "" {
 		return
+	}
+	if json.Unmarshal([]byte(text), &ownTicket) != nil || !IsWorker() {
+		work(nil, fmt.Errorf("%s is set by the runtime, and this is not its value: unset it", ticketVariable))
 	}
 	os.Unsetenv(ticketVariable) // programs that a process runs are not PEs
 	closeOnExec(lifelineFD)
@@ -51,16 +55,10 @@ func init() {
 }
 
 // IsWorker reports whether this OS process was started as a PE other than 0.
-func IsWorker() bool { return ownTicket != "" }
+func IsWorker() bool { return ownTicket.PE != 0 }
 
 // Serve runs this child as a PE until the job ends, and exits.
-func Serve() {
-	var t ticket
-	if err := json.Unmarshal([]byte(ownTicket), &t); err != nil {
-		work(nil, fmt.Errorf("%s is set by the runtime, and this is not its value: unset it", ticketVariable))
-	}
-	work(t.join(context.Background()))
-}
+func Serve() { work(ownTicket.join(context.Background())) }
 
 // joinAttempt bounds one attempt to join, since a lost packet may never be answered.
 const joinAttempt = 30 * time.Second
