@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	srun       = "srun -N2 -n4"
+	srun       = "srun -N2 -n4 --ntasks-per-node 2"
 	allocation = "salloc --quiet -N2 --ntasks-per-node 2 "
 	invitation = "EDEN_ADDRESS=n1:7077 EDEN_SECRET=a-secret-of-this-test "
 )
@@ -58,6 +58,9 @@ func TestALocalRunListensOnlyOnLoopback(t *testing.T) {
 		pes, sockets := run.Census(), output(t, "ss", "-Hltnp")
 		found := 0
 		for line := range strings.Lines(sockets) {
+			if strings.Contains(line, "mpiexec") { // its own, which its ranks inherit
+				continue
+			}
 			if strings.Contains(line, fmt.Sprintf("pid=%d,", pes[0].PID)) || strings.Contains(line, fmt.Sprintf("pid=%d,", pes[1].PID)) {
 				if found++; !strings.HasPrefix(strings.Fields(line)[3], "127.0.0.1:") {
 					t.Errorf("under %s: %s", launcher, line)
@@ -79,7 +82,7 @@ func TestStandardInputReachesPE0UnderSlurm(t *testing.T) {
 
 func TestBatchJobsStepsAndArraysDoNotMix(t *testing.T) {
 	dir, program := t.TempDir(), strings.Join(specimen.Command(), " ")
-	start(t, "sbatch --wait --quiet -N2 -n8 --array 0-1 --chdir "+dir, "--wrap", fmt.Sprintf(`
+	start(t, "sbatch --wait --quiet -N2 --ntasks-per-node 4 --array 0-1 --chdir "+dir, "--wrap", fmt.Sprintf(`
 		echo census | %s >alone.$SLURM_JOB_ID
 		for step in a b; do
 			echo census | srun --overlap -N2 -n4 --ntasks-per-node 2 sh -c 'EDEN_STEP=$SLURM_JOB_ID.$SLURM_STEP_ID exec %[1]s' >step.$SLURM_JOB_ID.$step &

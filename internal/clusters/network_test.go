@@ -74,7 +74,7 @@ func TestSSHPassesArgumentsUntouchedAndNamesAHostThatFails(t *testing.T) {
 	pes := run.Census()
 	expectText(t, fmt.Sprintf("%d %q", len(pes), pes[23].Args), fmt.Sprintf("24 %q", args))
 	run.Succeeds()
-	start(t, overSSH(t, "n1\nnobody@n2"), specimen.Command()...).Ends(1, "on nobody@n2", "Permission denied")
+	start(t, overSSH(t, "n1\nstranger@n2"), specimen.Command()...).Ends(1, "on stranger@n2", "Permission denied")
 	expectNothingLeft(t, os.Args[0])
 }
 
