@@ -120,10 +120,16 @@ func expectNothingLeft(t *testing.T, program string) {
 // cut drops all packets between a host and some addresses, until heal is called or the test ends.
 func cut(t *testing.T, host string, from ...string) (heal func()) {
 	t.Helper()
+	return drop(t, host, "", strings.Join(from, ", "))
+}
+
+// drop is cut with a rule that comes first.
+func drop(t *testing.T, host, first, from string) (heal func()) {
+	t.Helper()
 	output(t, "on", host, "nft", fmt.Sprintf(`table ip cut {
-		chain in { type filter hook input priority 0; ip saddr { %s } drop; }
-		chain out { type filter hook output priority 0; ip daddr { %[1]s } drop; }
-	}`, strings.Join(from, ", ")))
+		chain in { type filter hook input priority 0; %s; ip saddr { %s } drop; }
+		chain out { type filter hook output priority 0; %[1]s; ip daddr { %[2]s } drop; }
+	}`, first, from))
 	heal = func() { _ = exec.Command("on", host, "nft", "delete table ip cut").Run() } // it may be gone
 	t.Cleanup(heal)
 	return heal

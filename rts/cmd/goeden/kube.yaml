@@ -42,6 +42,8 @@ spec:
       restartPolicy: Never
       automountServiceAccountToken: false
       enableServiceLinks: false
+      volumes:
+        - {name: scratch, emptyDir: {}}
       containers:
         - name: pe
           image: {{quote .Image}}
@@ -51,6 +53,8 @@ spec:
             - {{literal . | quote}}
             {{- end}}
           {{- end}}
+          volumeMounts:
+            - {name: scratch, mountPath: /tmp}
           env:
             - {name: EDEN_SIZE, value: "{{.PEs}}"}
             - {name: EDEN_ADDRESS, value: "{{.Name}}-0.{{.Name}}:7077"}
