@@ -20,10 +20,10 @@ type step struct {
 }
 
 func (s step) start(t *testing.T, rank int, variables ...string) *specimen.Run {
-	words := append(variables, "HOME="+s.home, "SLURM_JOB_ID=7", "SLURM_STEP_NUM_NODES=1",
+	variables = append(variables, "HOME="+s.home, "SLURM_JOB_ID=7", "SLURM_STEP_NUM_NODES=1",
 		fmt.Sprint("SLURM_STEP_ID=", s.id), fmt.Sprint("SLURM_STEP_NUM_TASKS=", s.size), fmt.Sprint("SLURM_PROCID=", rank),
 		"sh", "-c", `cd "$0" && exec "$@"`, s.dir)
-	return specimen.Start(t, append(words, specimen.Command()...)...)
+	return specimen.Start(t, append(variables, specimen.Command()...)...)
 }
 
 // notice waits for the file that rank 0 writes.

@@ -15,7 +15,9 @@ import (
 // resilient runs a test under each engine that lets a job outlive a worker. PE 0 is never on n2.
 func resilient(t *testing.T, test func(t *testing.T, launcher string, slurm bool)) {
 	const impatient = "EDEN_LOST_AFTER=4s "
-	t.Run("Slurm", func(t *testing.T) { test(t, impatient+invitation+srun+" --kill-on-bad-exit=0 --wait=0 --no-kill", true) })
+	t.Run("Slurm", func(t *testing.T) {
+		test(t, impatient+invitation+srun+" --kill-on-bad-exit=0 --wait=0 --no-kill", true)
+	})
 	t.Run("ssh", func(t *testing.T) { test(t, impatient+overSSH(t, "n1 slots=3\nn2 slots=3")+" -n 4", false) })
 }
 

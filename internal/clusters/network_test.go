@@ -52,8 +52,8 @@ func TestAHostWithSeveralAddresses(t *testing.T) {
 }
 
 func TestAHostThatLacksTheInputOrTheFolder(t *testing.T) {
-	dir, err := os.MkdirTemp(lab+"/unshared", "")
-	if err != nil {
+	dir := lab + "/unshared/work"
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)

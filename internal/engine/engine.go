@@ -35,7 +35,7 @@ type Seat struct {
 }
 
 // MaxSize is the most ranks that an engine may start.
-const MaxSize = 1 << 14
+const MaxSize = 4096
 
 // Take returns the seat, once. It removes the engines' size variables, so that
 // neither a later runtime nor a program that a PE runs claims the same seat.

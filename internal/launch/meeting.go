@@ -19,7 +19,7 @@ type notice struct {
 	Secret    []byte
 }
 
-const unshared = "If the hosts share neither folder, set EDEN_ADDRESS and EDEN_SECRET"
+const unshared = "if the hosts share neither folder, set EDEN_ADDRESS and EDEN_SECRET"
 
 func newMeeting(job string) meeting {
 	name := fmt.Sprintf(".goeden-%.12x", sha256.Sum256([]byte(job)))

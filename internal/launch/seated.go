@@ -51,7 +51,7 @@ func (c Config) gather(ctx context.Context, host *mesh.Mesh, secret []byte, plac
 		if err := place.post(notice{host.Addresses(), secret}); err != nil {
 			return err
 		}
-		advice = "They need the same arguments, and must see " + strings.Join(place, " or ") + ". " + unshared
+		advice = "They need the same arguments, and must see " + strings.Join(place, " or ") + "; " + unshared
 	}
 	limited, cancel := context.WithTimeout(ctx, c.JoinWithin)
 	defer cancel()

@@ -14,6 +14,10 @@ import (
 type roster struct {
 	members  []member
 	founders int // how many were there at the start, and so are known to all; 0 until then
+
+	// The latest part that was encoded, since most links want the same.
+	span [2]int
+	news []byte
 }
 
 type member struct {
@@ -35,8 +39,11 @@ func (r *roster) tell(l *link) {
 	if l.peer == 0 || l.told == len(r.members) {
 		return
 	}
-	news, _ := trans.Marshal(r.members[l.told:]) // numbers and strings always encode
-	l.data.send(frame{kindRoster, node.Frame{A: int64(l.told), B: int64(r.founders), Data: news}})
+	if span := [2]int{l.told, len(r.members)}; span != r.span {
+		r.span = span
+		r.news, _ = trans.Marshal(r.members[l.told:]) // numbers and strings always encode
+	}
+	l.data.send(frame{kindRoster, node.Frame{A: int64(l.told), B: int64(r.founders), Data: r.news}})
 	l.told = len(r.members)
 }
 
@@ -79,7 +86,9 @@ func (m *Mesh) found(founders int) {
 }
 
 func (m *Mesh) admitAll(members []member) {
-	for _, member := range members {
-		m.Node.Admit(member.PE)
+	pes := make([]int, len(members))
+	for i, member := range members {
+		pes[i] = member.PE
 	}
+	m.Node.Admit(pes...)
 }

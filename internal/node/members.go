@@ -79,15 +79,18 @@ func (n *Node) Await(ctx context.Context, pe int, lost bool) error {
 
 // Admit adds PEs to the job. A PE that was lost stays lost.
 func (n *Node) Admit(pes ...int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	live := slices.Clip(n.members.live) // so that it is copied before it grows
+	var joins []Change
 	for _, pe := range pes {
-		n.mu.Lock()
-		at, known := slices.BinarySearch(n.members.live, pe)
-		joins := !known && n.members.lost[pe] == nil
-		if joins {
-			n.members.live = slices.Insert(slices.Clone(n.members.live), at, pe)
-			n.members.announce(Change{PE: pe})
+		if at, known := slices.BinarySearch(live, pe); !known && n.members.lost[pe] == nil {
+			live, joins = slices.Insert(live, at, pe), append(joins, Change{PE: pe})
 		}
-		n.mu.Unlock()
+	}
+	if joins != nil {
+		n.members.live = live
+		n.members.announce(joins...)
 	}
 }
 

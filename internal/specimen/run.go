@@ -47,11 +47,11 @@ func Start(t *testing.T, words ...string) *Run {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	r := &Run{Cmd: exec.CommandContext(ctx, words[0], words[1:]...), t: t}
-	r.Env, r.Cmd.Stderr, r.SysProcAttr, r.WaitDelay = env, &r.stderr, &syscall.SysProcAttr{Setpgid: true}, patience
+	r.Env, r.Stderr, r.SysProcAttr, r.WaitDelay = env, &r.stderr, &syscall.SysProcAttr{Setpgid: true}, patience
 	r.Cancel = func() error { return syscall.Kill(-r.Process.Pid, syscall.SIGKILL) }
 	r.Input, _ = r.StdinPipe()
 	stdout, _ := r.StdoutPipe()
-	if err := r.Cmd.Start(); err != nil {
+	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
 	r.stdout = bufio.NewReader(stdout)

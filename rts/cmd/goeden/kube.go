@@ -29,7 +29,7 @@ Prints a Secret, a headless Service and an Indexed Job for "kubectl apply". The 
 runs N pods, each a PE. The entrypoint of IMAGE must be the program, and gets ARGS.
 
   --image IMAGE   the container image
-  -n N            the number of PEs, from 1 to 16384
+  -n N            the number of PEs, from 1 to 4096
   --name NAME     the name of the three objects (default: from the image)
   --cpu CORES     what each pod requests, such as 1 or 500m
   --memory SIZE   what each pod requests and is limited to, such as 2Gi
