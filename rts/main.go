@@ -87,7 +87,7 @@ func call(ctx context.Context, program func(context.Context) error) error {
 	case <-ctx.Done():
 	}
 	select {
-	case <-outcome:
+	case <-outcome: //nolint:errcheck // the signal is the cause of whatever it says
 	case <-time.After(interruptGrace):
 	}
 	return context.Cause(ctx)

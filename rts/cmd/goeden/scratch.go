@@ -63,6 +63,7 @@ func (s *scratch) close() {
 
 // run passes signals on to cmd, and returns its exit status as a shell would.
 func (s *scratch) run(cmd *exec.Cmd) (status int, err error) {
+	cmd.SysProcAttr = bound()
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
