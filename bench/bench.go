@@ -22,6 +22,7 @@ type bench struct {
 	runs       int
 	quick      bool
 	temp, data string // folders; data outlasts the run
+	figures    string // the folder for plots, if they are wanted
 	row        string
 	err        error
 }

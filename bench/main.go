@@ -1,7 +1,7 @@
 // Bench measures goeden and its baselines in alternation, as OS processes. It
 // checks that their answers agree, and prints a Markdown table of median ratios.
 //
-//	go run ./bench [-list] [-runs N] [-quick] [ROW…]
+//	go run ./bench [-list] [-runs N] [-quick] [-figures DIR] [ROW…]
 //
 // With no ROW it runs them all. Generated input is kept in the user's cache folder.
 package main
@@ -37,6 +37,10 @@ var rows = []row{
 	{"memory", "1 GB with 30 million distinct words in 64 MiB, and a tenth of it", boundedMemory},
 	{"memory-all", "the same, with every word printed and checked (one run)", boundedMemoryAll},
 	{"durable", "the durable map-reduce against the optimised one, with no faults", durable},
+	{"backups", "the durable map-reduce with one worker slowed tenfold, with backup tasks and without", durableBackups},
+	{"elastic-scaling", "the elastic MapReduce on 1 to 20 workers, at three grains", elasticScaling},
+	{"elastic-fusion", "the same, against Map and then Reduce", elasticFusion},
+	{"elastic-resizing", "service time through resizes and a crash (one run)", elasticResizing},
 	{"groupby", "50 million integer pairs, against goroutines with built-in maps", groupBy},
 	{"streams", "streams of floats, byte slices and structs, against plain TCP", streamRates},
 	{"latency", "a round trip and a spawn, against plain TCP", latency},
@@ -65,6 +69,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	list := flags.Bool("list", false, "list the rows")
 	flags.IntVar(&b.runs, "runs", 3, "how often each contender runs")
 	flags.BoolVar(&b.quick, "quick", false, "use tiny sizes, which check the rows and measure nothing of use")
+	flags.StringVar(&b.figures, "figures", "", "the folder for the plots of the rows that have any")
 	_ = flags.Parse(args) // it exits on an error
 	if *list {
 		for _, r := range rows {

@@ -34,6 +34,10 @@ func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out]
 			panic(fmt.Sprintf("mapreduce.Durable(%q): %v", name, err))
 		}
 	}
+	options := []elastic.Option{elastic.AsFinished(), elastic.StandIn(), elastic.Bounds(1, chosen.workers)}
+	if !chosen.noBackups {
+		options = append(options, elastic.Backups())
+	}
 	pool := elastic.Workpool(name+"/tasks", func(ctx context.Context, t chore) (r receipt, err error) {
 		if r.index = t.index; !t.reduces {
 			r.at, err = shelve(ctx, mapper(unframe[In](streams.Of(t.frames...), t.skip, t.count), t.partitions, t.memory))
@@ -45,7 +49,7 @@ func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out]
 		})))
 		r.lost, err = asLoss(err)
 		return r, err
-	}, elastic.AsFinished(), elastic.Backups(), elastic.StandIn(), elastic.Bounds(1, chosen.workers))
+	}, options...)
 
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
 		s := chosen.resolve(ctx)

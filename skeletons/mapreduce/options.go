@@ -13,7 +13,7 @@ type Option func(*settings)
 
 type settings struct {
 	workers, partitions, memory int
-	balanced                    bool
+	balanced, noBackups         bool
 }
 
 const (
@@ -46,6 +46,10 @@ func Memory(bytes int) Option {
 // Balanced gives inputs to whichever mapper is free, as a workpool does. The
 // default is round-robin, which suits inputs of even cost.
 func Balanced() Option { return func(s *settings) { s.balanced = true } }
+
+// NoBackups keeps [Durable] from running a second copy of a task that is overdue.
+// That suits tasks whose costs differ by nature, on cores that others need.
+func NoBackups() Option { return func(s *settings) { s.noBackups = true } }
 
 func mustBeWithin(name string, n, least, most int) {
 	if n != 0 && (n < least || n > most) {
