@@ -26,6 +26,7 @@ func splits[T any](k kind, paths []string, options []Option) streams.Stream[Spli
 		if err != nil {
 			return err
 		}
+		s.expect(ctx, inputs)
 		var group []piece
 		var size int64
 		flush := func() error {
@@ -103,6 +104,7 @@ func (s *settings) ranges(ctx context.Context, in input, file *os.File, start in
 	if err != nil {
 		return err
 	}
+	progress(ctx, start+scan.offset) // which is in no piece
 	if s.quotes() {
 		return scan.blocks(s.splitSize, func(block []byte) error {
 			from := start + scan.offset

@@ -133,7 +133,7 @@ type explained struct {
 func (r *explained) Read(p []byte) (n int, _ error) {
 	if r.err == nil {
 		n, r.err = r.Reader.Read(p)
-		if r.err != nil && r.err != io.EOF && r.format != "" {
+		if r.err != nil && !errors.Is(r.err, io.EOF) && r.format != "" {
 			r.err = explain(r.format, r.err)
 		}
 	}
@@ -155,7 +155,7 @@ type paired struct {
 
 func (r *paired) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if r.odd = r.odd != (n%2 == 1); r.odd && err == io.EOF {
+	if r.odd = r.odd != (n%2 == 1); r.odd && errors.Is(err, io.EOF) {
 		err = explain("UTF-16", err)
 	}
 	return n, err

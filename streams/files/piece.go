@@ -41,7 +41,7 @@ func (p *piece) read(ctx context.Context, f *format, use func(block string, line
 		return p.locate(ctx, scan(strings.NewReader(p.data)))
 	}
 	return p.locate(ctx, p.open(func(file *os.File) error {
-		text := io.NewSectionReader(file, p.from, p.bytes())
+		text := metered{ctx, io.NewSectionReader(file, p.from, p.bytes())}
 		if p.whole {
 			return decode(p.name, text, scan)
 		}
