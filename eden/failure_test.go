@@ -61,7 +61,7 @@ func TestFailureReachesTheReader(t *testing.T) {
 			err := fail("sentinels")
 			wraps(t, err, errBoom)
 			wraps(t, err, fs.ErrNotExist)
-			equal(t, blames(t, err, process, 1).Stack, "")
+			equal(t, blames(t, err, process, 1), "")
 			equal(t, errors.Is(err, eden.ErrLost), false)
 
 			known, _ := errors.AsType[knownError](fail("registered"))
@@ -72,7 +72,7 @@ func TestFailureReachesTheReader(t *testing.T) {
 
 			err = fail("panic")
 			says(t, err, "at the disco")
-			if stack := blames(t, err, process, 1).Stack; !strings.Contains(stack, "misbehave") {
+			if stack := blames(t, err, process, 1); !strings.Contains(stack, "misbehave") {
 				t.Errorf("the stack does not show the panic:\n%s", stack)
 			}
 		}

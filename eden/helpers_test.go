@@ -142,12 +142,12 @@ func wraps(t *testing.T, err, target error) {
 	}
 }
 
-// blames returns the eden.Error in err, which must name the process and its PE.
-func blames(t *testing.T, err error, process string, pe int) *eden.Error {
+// blames checks that err names the process and its PE, and returns its stack.
+func blames(t *testing.T, err error, process string, pe int) (stack string) {
 	t.Helper()
 	e, ok := errors.AsType[*eden.Error](err)
 	if !ok || e.Process != process || e.PE != pe {
 		t.Fatalf("the error should blame %q on PE %d, and is: %v", process, pe, err)
 	}
-	return e
+	return e.Stack
 }

@@ -48,7 +48,7 @@ func release(ctx context.Context, batch any) (remoteName, error) {
 	}
 	call, id := sc.call(), sc.ids.Add(1)
 	kept := &stored{parcel: p, lease: sc.node.Open(call.PE)}
-	expire := func(node.Message) { sc.service.free(id) }
+	expire := func(node.Message) { sc.free(id) }
 	if p.moves() {
 		kept.maker = sc
 		sc.pin(+1)

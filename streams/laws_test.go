@@ -98,7 +98,8 @@ func TestOperatorsUseUpTheirInput(t *testing.T) {
 func TestStalledReaderBoundsTheSourceAndABreakEndsIt(t *testing.T) {
 	forEachOperator(t, func(ctx context.Context, t *testing.T, op func(ints) ints) {
 		var p probe
-		for range op(p.stream()).All(ctx) {
+		for _, err := range op(p.stream()).All(ctx) {
+			equal(t, err, nil)
 			synctest.Wait()
 			break
 		}
