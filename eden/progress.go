@@ -22,18 +22,21 @@ import (
 // lost keeps only what it had reported. With no runtime, nothing is counted.
 type Counter string
 
+// name is the same for all instances of a closure.
+func (c Counter) name() string { return plainName(string(c)) }
+
 // Add adds n. It sends nothing, but it is shared by the PE's goroutines, so in an
 // inner loop add up first.
-func (c Counter) Add(ctx context.Context, n int) { flow.Count(ctx, string(c), int64(n), 0) }
+func (c Counter) Add(ctx context.Context, n int) { flow.Count(ctx, c.name(), int64(n), 0) }
 
 // Expect announces that n more will be added. A negative n takes that back.
-func (c Counter) Expect(ctx context.Context, n int) { flow.Count(ctx, string(c), 0, int64(n)) }
+func (c Counter) Expect(ctx context.Context, n int) { flow.Count(ctx, c.name(), 0, int64(n)) }
 
 // Total asks every PE, and returns the sum of all that was added before the call.
 func (c Counter) Total(ctx context.Context) (int64, error) {
 	all, err := counts(ctx)
 	for _, count := range all {
-		if count.Counter == c {
+		if string(count.Counter) == c.name() {
 			return count.Done, err
 		}
 	}

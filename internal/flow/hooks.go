@@ -13,8 +13,8 @@ type Hooks struct {
 	Window int
 	// Process, if set, is told of the goroutines that start and wait.
 	Process *probe.Process
-	// OnWait is no longer called.
-	OnWait func(WaitKind) (over func())
+	// Fork, if set, starts the goroutines of Go, so that the runtime can count them.
+	Fork func(func())
 }
 
 type (
@@ -47,12 +47,17 @@ func hooksOf(ctx context.Context) Hooks {
 
 // Go is fault.Guard in a new goroutine, which counts as part of ctx's process.
 func Go(ctx context.Context, f func() error, done func(error)) {
-	process := hooksOf(ctx).Process
-	process.Enter()
-	go func() {
-		defer process.Leave()
+	hooks := hooksOf(ctx)
+	hooks.Process.Enter()
+	run := func() {
+		defer hooks.Process.Leave()
 		fault.Guard(f, done)
-	}()
+	}
+	if hooks.Fork != nil {
+		hooks.Fork(run)
+	} else {
+		go run()
+	}
 }
 
 // Count adds to the counter of that name, and to the value that it is expected to reach.

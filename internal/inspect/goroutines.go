@@ -43,7 +43,7 @@ func restless(stack, module string) bool {
 		function, file := lines[i], lines[i+1]
 		first, _, nested := strings.Cut(function[:max(0, strings.LastIndexByte(function, '('))], "/")
 		switch {
-		case strings.HasPrefix(function, "created by "), strings.HasPrefix(function, "testing."):
+		case strings.HasPrefix(function, "created by "), strings.HasPrefix(function, "testing."), strings.HasPrefix(function, "testing/"):
 			return false
 		case strings.HasPrefix(function, "main."), strings.Contains(file, "_test.go:"):
 			return true

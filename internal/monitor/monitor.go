@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/goeden/goeden/internal/node"
-	"github.com/goeden/goeden/internal/probe"
 	"github.com/goeden/goeden/internal/status"
 	"github.com/goeden/goeden/internal/trace"
 )
@@ -160,7 +159,7 @@ func (m *Monitor) followMembers(founders int) {
 		changes, more, _ := m.node.Changes(seen)
 		for _, c := range changes {
 			seen++
-			m.note(c, probe.Now(), seen > founders)
+			m.note(c, m.node.Watch.Now(), seen > founders)
 		}
 		if over {
 			return

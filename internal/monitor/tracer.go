@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/goeden/goeden/internal/node"
-	"github.com/goeden/goeden/internal/probe"
 	"github.com/goeden/goeden/internal/trace"
 )
 
@@ -52,7 +51,7 @@ func newTracer(n *node.Node, path string) (_ *tracer, err error) {
 			return nil, err
 		}
 	}
-	t.collector = trace.NewCollector(filepath.Base(os.Args[0]), probe.Now(), budget)
+	t.collector = trace.NewCollector(filepath.Base(os.Args[0]), n.Watch.Now(), budget)
 	if err := t.save(trace.Unfinished, nil); err != nil {
 		return nil, err
 	}
@@ -87,15 +86,15 @@ func (t *tracer) drain(pe int) bool {
 	s := found.(*source)
 	s.Lock()
 	defer s.Unlock()
-	asked := probe.Now()
+	asked := t.node.Watch.Now()
 	a, err := t.node.Watch.Ask(t.ctx, pe, node.Question{Trace: true})
 	if err != nil || a.Trace == nil {
 		return false
 	}
 	if !s.known { // on one host this is exact
-		s.known, s.clock.Offset = true, time.Duration(a.Epoch-probe.Epoch.UnixNano())
+		s.known, s.clock.Offset = true, time.Duration(a.Epoch-t.node.Watch.Epoch.UnixNano())
 	}
-	s.clock.Exchange(asked, a.Heard, a.Answered, probe.Now())
+	s.clock.Exchange(asked, a.Heard, a.Answered, t.node.Watch.Now())
 	t.collector.Add(pe, a.Host, a.Trace, a.Links, s.clock)
 	return true
 }
@@ -112,7 +111,7 @@ func (t *tracer) finish(outcome error) error {
 }
 
 func (t *tracer) snapshot(outcome trace.Outcome, failure error, budget int) *trace.Trace {
-	snapshot := t.collector.Snapshot(probe.Now(), outcome, failure, budget)
+	snapshot := t.collector.Snapshot(t.node.Watch.Now(), outcome, failure, budget)
 	snapshot.Counters = t.node.Watch.LastCounts()
 	return snapshot
 }

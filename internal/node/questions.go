@@ -87,7 +87,7 @@ func (w *Watch) Survey(ctx context.Context, q Question) ([]Answer, error) {
 
 // serve answers a question. It does not block.
 func (w *Watch) serve(m Message) {
-	heard := probe.Now()
+	heard := w.Now()
 	for _, port := range m.Ports {
 		ctx, cancel := context.WithCancel(context.Background())
 		port.Handle(func(Message) { cancel() })
@@ -105,7 +105,7 @@ func (w *Watch) answer(ctx context.Context, question []byte, heard time.Duration
 	if err != nil {
 		return nil, err
 	}
-	a := Answer{Report: w.Report(q.Processes), PE: w.node.self, Jobs: w.scale(q.Job, q.Workers), Epoch: probe.Epoch.UnixNano(), Heard: heard}
+	a := Answer{Report: w.Report(q.Processes), PE: w.node.self, Jobs: w.scale(q.Job, q.Workers), Epoch: w.Epoch.UnixNano(), Heard: heard}
 	a.Host, _ = hostname() // it is only a label
 	switch {
 	case q.Trace:
@@ -117,7 +117,7 @@ func (w *Watch) answer(ctx context.Context, question []byte, heard time.Duration
 	case q.Profile != "":
 		a.Profile, err = inspect.Profile(ctx, q.Profile, q.Debug, q.Long)
 	}
-	if a.Answered = probe.Now(); err != nil {
+	if a.Answered = w.Now(); err != nil {
 		return nil, err
 	}
 	return trans.Marshal(a)

@@ -10,14 +10,15 @@ import (
 	"time"
 )
 
-// Epoch is when the clock of this OS process's probes began.
-var Epoch = time.Now()
+// A Clock is a probe's monotonic time.
+type Clock struct{ Epoch time.Time }
 
-// Now reads the probes' clock, which is monotonic.
-func Now() time.Duration { return time.Since(Epoch) }
+// Now returns the time since the probe was made.
+func (c Clock) Now() time.Duration { return time.Since(c.Epoch) }
 
 // A Probe watches one PE.
 type Probe struct {
+	Clock
 	recorder *recorder // nil unless tracing
 	counters counters
 	main     func() *Process
@@ -38,9 +39,9 @@ type Link struct {
 
 // New returns a probe. With trace, it also records what happens when.
 func New(trace bool) *Probe {
-	p := &Probe{processes: map[int64]*Process{}, links: map[int]*Link{}}
+	p := &Probe{Clock: Clock{time.Now()}, processes: map[int64]*Process{}, links: map[int]*Link{}}
 	if trace {
-		p.recorder = newRecorder()
+		p.recorder = newRecorder(p.Clock)
 	}
 	p.main = sync.OnceValue(func() *Process { return p.Start("main", Nowhere) })
 	return p

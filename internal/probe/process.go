@@ -151,7 +151,7 @@ func (p *Process) change(apply func()) {
 	}
 	before := p.state
 	if p.lane != nil {
-		now := Now()
+		now := p.probe.Now()
 		if before != Working && p.remote > 0 {
 			p.blocked += (now - p.since) / time.Duration(p.remote)
 		}

@@ -84,6 +84,7 @@ type lane struct {
 }
 
 type recorder struct {
+	Clock
 	mu    sync.Mutex
 	lanes []*lane
 	named map[string][]*lane
@@ -92,14 +93,14 @@ type recorder struct {
 	costs map[Cause]Cost
 }
 
-func newRecorder() *recorder {
-	return &recorder{lanes: []*lane{{}}, named: map[string][]*lane{}, costs: map[Cause]Cost{}}
+func newRecorder(clock Clock) *recorder {
+	return &recorder{Clock: clock, lanes: []*lane{{}}, named: map[string][]*lane{}, costs: map[Cause]Cost{}}
 }
 
 func (r *recorder) start(name string, parent int) *lane {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	l, now := r.laneFor(name), Now()
+	l, now := r.laneFor(name), r.Now()
 	l.Shared = l.Shared || l.occupants > 0
 	l.occupants++
 	l.Processes++
@@ -169,7 +170,7 @@ func (r *recorder) cross(c Crossing) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c.At = Now()
+	c.At = r.Now()
 	r.batch.Crossings = keep(r.batch.Crossings, c, maxMarks)
 }
 
@@ -177,7 +178,7 @@ func (r *recorder) fail(process string, failure error) {
 	text := failure.Error()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.batch.Failures = keep(r.batch.Failures, Failure{Now(), process, text}, maxFailures)
+	r.batch.Failures = keep(r.batch.Failures, Failure{r.Now(), process, text}, maxFailures)
 }
 
 func (r *recorder) charge(process string, w wait) {
@@ -206,7 +207,7 @@ func (p *Probe) Drain() *Batch {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	batch := r.batch
-	batch.Until = Now()
+	batch.Until = r.Now()
 	for _, l := range r.lanes {
 		r.advance(l, batch.Until)
 		batch.Lanes, l.Spans = append(batch.Lanes, l.Lane), nil

@@ -12,17 +12,18 @@ type Clock struct {
 	Offset time.Duration
 
 	low, high time.Duration
-	at        time.Duration // of the last exchange; 0 before the first
+	at        time.Duration // of the last exchange
+	bounded   bool
 }
 
 // Exchange takes the times at which PE 0 asked and got the answer, and those at
 // which the PE, by its own clock, heard and answered.
 func (c *Clock) Exchange(asked, heard, answered, got time.Duration) {
 	low, high := asked-heard, got-answered
-	if slack := (got - c.at) / drift; c.at != 0 && c.low-slack <= high && low <= c.high+slack {
+	if slack := (got - c.at) / drift; c.bounded && c.low-slack <= high && low <= c.high+slack {
 		low, high = max(low, c.low-slack), min(high, c.high+slack)
 	}
-	if c.low, c.high, c.at = low, high, got; c.Offset < low || c.Offset > high {
+	if c.low, c.high, c.at, c.bounded = low, high, got, true; c.Offset < low || c.Offset > high {
 		c.Offset = low + (high-low)/2
 	}
 }

@@ -1,0 +1,177 @@
+package monitor_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+var (
+	// Each of these two waits for the other before it answers.
+	hen = eden.NewProcess("hen", func(ctx context.Context, _ int) (int, error) {
+		name, reply := eden.NewChan[string](ctx)
+		never, _ := streams.Pipe[int]()
+		eden.Instantiate(ctx, egg, nest{name, never}, eden.On(2))
+		_, err := reply.Await(ctx)
+		return 0, err
+	})
+	egg = eden.NewProcess("egg", func(ctx context.Context, n nest) (int, error) {
+		if _, err := streams.Collect(ctx, n.warmth); err != nil {
+			return 0, err
+		}
+		return 0, eden.Fill(ctx, n.hatched, "chick")
+	})
+	deadlocked = program("deadlocked", func(ctx context.Context) error {
+		_, err := runOn(ctx, 1, hen, 0)
+		return err
+	})
+	henAndEgg = []string{
+		`WARN a cycle of waits: "hen" on PE 1 → "egg" on PE 2 → "hen" on PE 1 pe=1`,
+		`WARN "hen" on PE 1 waits for a reply of type string from "egg" on PE 2 pe=1`,
+		`WARN "egg" on PE 2 waits for a stream of int from "hen" on PE 1 pe=2`,
+		`WARN "main" on PE 0 waits for the result of "hen" on PE 1 pe=0`,
+	}
+
+	count = eden.NewProcess("count", func(ctx context.Context, in streams.Stream[int]) (int, error) {
+		return streams.Fold(ctx, in, 0, func(n, _ int) int { return n + 1 })
+	})
+	// Its second result ends only after its first has been read.
+	twins = eden.NewProcess("twins", eden.Pure(func(n int) []streams.Stream[int] { return streams.Tee(streams.Range(0, n), 2) }))
+	// It feeds itself from a goroutine that the runtime does not know.
+	homemade = eden.NewProcess("homemade", func(ctx context.Context, d time.Duration) (int, error) { return count.Run(ctx, pipeAfter(d)) })
+)
+
+type nest struct {
+	hatched eden.Chan[string]
+	warmth  streams.Stream[int]
+}
+
+func pipeAfter(d time.Duration) streams.Stream[int] {
+	in, w := streams.Pipe[int]()
+	go func() {
+		time.Sleep(d)
+		w.Close(nil)
+	}()
+	return in
+}
+
+func reportOf(t *testing.T, stuck func(context.Context) error) []string {
+	t.Helper()
+	logged := simulate(t, func(ctx context.Context, t *testing.T) {
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+		defer cancel()
+		if err := stuck(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("the job was not stuck: %v", err)
+		}
+	})
+	if len(logged) == 0 || !strings.Contains(logged[0], "has stalled") || !strings.HasSuffix(logged[0], "for 5s pe=0") {
+		t.Fatalf("want a report, got %q", logged)
+	}
+	return logged[1:]
+}
+
+func TestStallIsReportedOnce(t *testing.T) {
+	if diff := cmp.Diff(henAndEgg, reportOf(t, programs[deadlocked])); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestStallOnFullChannel(t *testing.T) {
+	got := reportOf(t, func(ctx context.Context) error {
+		both, err := runOn(ctx, 1, twins, 1_000_000)
+		if err == nil {
+			_, err = streams.Collect(ctx, both[1])
+		}
+		return err
+	})
+	want := `WARN "twins" on PE 1 waits for room in a stream of int to "main" on PE 0 pe=1`
+	if len(got) != 3 || !strings.Contains(got[0], "cycle") || !slices.Contains(got, want) {
+		t.Errorf("want a cycle with %q, got %q", want, got)
+	}
+}
+
+func TestStallWithNoCycle(t *testing.T) {
+	got := reportOf(t, func(ctx context.Context) error {
+		never, _ := streams.Pipe[int]()
+		var readers sync.WaitGroup
+		readers.Go(func() { _, _ = streams.Collect(ctx, never) })
+		_, err := streams.Collect(ctx, first(streams.Forward[int]()))
+		readers.Wait()
+		return err
+	})
+	if want := []string{`WARN "main" on PE 0 waits for a stream or future of its own pe=0`}; !cmp.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func first[A, B any](a A, _ B) A { return a }
+
+func TestLargeStallIsCutShort(t *testing.T) {
+	got := reportOf(t, func(ctx context.Context) error {
+		never, _ := streams.Pipe[int]()
+		_, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, count, streams.Unshuffle(never, 100))))
+		return err
+	})
+	if len(got) != 22 || got[21] != "WARN 81 more processes wait pe=0" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatIsNoStall(t *testing.T) {
+	const long = 10 * time.Minute
+	for name, job := range map[string]func(context.Context) (int, error){
+		"a long computation": func(ctx context.Context) (int, error) { return runOn(ctx, 1, nap, long) },
+		"a slow source": func(ctx context.Context) (int, error) {
+			return runOn(ctx, 1, count, streams.FromSeq(func(func(int) bool) { time.Sleep(long) }))
+		},
+		"a Go channel": func(ctx context.Context) (int, error) {
+			outside := make(chan int)
+			time.AfterFunc(long, func() { close(outside) })
+			return runOn(ctx, 1, count, streams.FromChan(outside))
+		},
+		"a goroutine of main's":      func(ctx context.Context) (int, error) { return runOn(ctx, 1, count, pipeAfter(long)) },
+		"a goroutine of a process's": func(ctx context.Context) (int, error) { return runOn(ctx, 1, homemade, long) },
+		"a slow reader": func(ctx context.Context) (int, error) {
+			_, err := runOn(ctx, 1, twins, 1_000_000)
+			time.Sleep(long)
+			return 0, err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			logged := simulate(t, func(ctx context.Context, t *testing.T) {
+				if _, err := job(ctx); err != nil {
+					t.Error(err)
+				}
+			})
+			if len(logged) > 0 {
+				t.Errorf("it logged %q", logged)
+			}
+		})
+	}
+}
+
+func TestStallOnOSProcesses(t *testing.T) {
+	needProcesses(t)
+	cmd, logged := command(t, deadlocked, "EDEN_STALL=100ms"), new(transcript)
+	cmd.Stderr = logged
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer cmd.Wait()         //nolint:errcheck // it is killed
+	defer cmd.Process.Kill() //nolint:errcheck // it may not fail
+	eventually(t, "the report is whole", func() bool { return strings.Count(logged.String(), "\n") > len(henAndEgg) })
+	for _, line := range henAndEgg {
+		if !strings.Contains(logged.String(), line) {
+			t.Errorf("want %q in:\n%s", line, logged)
+		}
+	}
+}
