@@ -183,7 +183,8 @@ func TestKubernetesReplacesAWorker(t *testing.T) {
 	first.Ask("await 2")
 	joiner := first.Census()[1]
 	expectText(t, fmt.Sprintf("%d %s %q", joiner.Number, joiner.Host, joiner.Args), fmt.Sprintf("2 replaced-1 %q", args))
-	first.Succeeds()
+	first.Input.Close()
+	first.Ends(0)
 	k.expect("Complete", first, worker)
 }
 
