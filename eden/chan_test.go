@@ -156,7 +156,7 @@ var exchanger = eden.NewProcess("exchanger", func(ctx context.Context, p peer) (
 })
 
 func TestSixtyFourProcessesAllToAllOnTwoPEs(t *testing.T) {
-	const n = 64
+	n := max(scaled(64), 16)
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		peers, tell := make([]peer, n), make([]eden.Chan[[]eden.Chan[ints]], n)
 		for i := range peers {

@@ -23,6 +23,9 @@ type letter struct {
 // keep returns m as a letter, whose ports are closed if the process ends first.
 func (sc *scope) keep(m node.Message) letter {
 	l := letter{sc: sc, m: m}
+	for _, port := range m.Ports {
+		port.Owner.Store(sc.process.ID())
+	}
 	if len(m.Ports) > 0 {
 		l.unwatch = context.AfterFunc(sc.ctx, func() { m.Drop(context.Cause(sc.ctx)) })
 	}

@@ -55,7 +55,9 @@ type inbox struct {
 	ended    bool
 	err      error
 	onFail   func(error)
-	borrowed int64 // from the budget
+	borrowed int64           // from the budget
+	reader   context.Context // the first, once there is one
+	waiting  bool            // it found no letter
 }
 
 func (sc *scope) newInbox(port *node.Port, plan *codec.Plan, carries reflect.Type) *inbox {
@@ -88,6 +90,9 @@ func (in *inbox) end(err error) {
 	in.ended, in.err = true, err
 	in.sc.borrowed.Add(-in.borrowed)
 	in.borrowed = 0
+	if in.reader != nil {
+		in.sc.reading.remove(in.port.End())
+	}
 }
 
 func (in *inbox) OnFail(fail func(error)) {
@@ -101,7 +106,11 @@ func (in *inbox) OnFail(fail func(error)) {
 func (in *inbox) Pull(ctx context.Context) (any, error) {
 	for {
 		in.mu.Lock()
-		if len(in.letters) > 0 {
+		if in.reader == nil && !in.ended {
+			in.reader = ctx
+			in.sc.reading.put(in.port.End(), in)
+		}
+		if in.waiting = len(in.letters) == 0; !in.waiting {
 			l := in.letters[0]
 			in.letters[0], in.letters = letter{}, in.letters[1:]
 			credit := in.credit(flow.Load{Items: l.m.A, Bytes: l.m.B})

@@ -163,7 +163,7 @@ func staysFlat(ctx context.Context, t *testing.T, n int, step func(i int)) {
 		rtstest.Settle(ctx, t)
 		return []footprint{call(ctx, t, 0, measure, none{}), call(ctx, t, 1, measure, none{})}
 	}
-	for i := range 100 {
+	for i := range scaled(100) {
 		step(i)
 	}
 	before := footprints()
@@ -183,7 +183,7 @@ func staysFlat(ctx context.Context, t *testing.T, n int, step func(i int)) {
 
 func TestFailingAndGoodJobsAlternate(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		staysFlat(ctx, t, 1000, func(i int) {
+		staysFlat(ctx, t, scaled(1000), func(i int) {
 			if i%2 == 0 {
 				equal(t, call(ctx, t, 1, total, streams.Range(0, 10)), 45)
 			} else {
@@ -195,6 +195,6 @@ func TestFailingAndGoodJobsAlternate(t *testing.T) {
 
 func TestTenThousandIterationsStayFlat(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		staysFlat(ctx, t, 10000, func(i int) { equal(t, call(ctx, t, 1, adder(i), 1), i+1) })
+		staysFlat(ctx, t, scaled(10000), func(i int) { equal(t, call(ctx, t, 1, adder(i), 1), i+1) })
 	}, rtstest.PEs(2), rtstest.On(rtstest.Embedded, rtstest.Processes))
 }

@@ -155,7 +155,7 @@ func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to
 			stream.Grant(flow.Load{Items: m.A, Bytes: m.B})
 		}
 	})
-	stream.Start(o.ctx, o.window(firstWindow), to)
+	stream.Start(o.ctx, o.window(firstWindow), to, o.asker(port))
 	for {
 		batch, load, err := stream.Take(closed)
 		if batch == nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/internal/launch"
 	"github.com/goeden/goeden/rts/rtstest"
 	"github.com/goeden/goeden/streams"
 )
@@ -69,4 +70,21 @@ func TestMembershipFollowsJoinsAndLosses(t *testing.T) {
 		wraps(t, errorOf(eden.Instantiate(ctx, where, none{}, eden.On(1)).Await(ctx)), eden.ErrLost)
 		wraps(t, errorOf(where.Run(eden.Within(ctx, 1), none{})), eden.ErrLost)
 	})
+}
+
+func TestCoordinatorWorksOnlyIfNamedOrAlone(t *testing.T) {
+	coordinate := func(pes int) context.Context {
+		job, err := launch.Embedded(t.Context(), launch.Config{PEs: pes, Coordinator: true, LostAfter: launch.DefaultLostAfter})
+		check(t, err)
+		t.Cleanup(func() { check(t, job.Close()) })
+		return job.Node.Context(t.Context())
+	}
+	ctx := coordinate(3)
+	equal(t, eden.PEs(ctx), []int{1, 2})
+	equal(t, call(ctx, t, 2, openPEs, 3), []int{1, 2})
+	equal(t, places(eden.Within(ctx, 0, 2), t, 2), []int{2, 2})
+	equal(t, places(ctx, t, 4), []int{1, 2, 1, 2})
+	equal(t, places(ctx, t, 2, eden.On(0, 1)), []int{0, 1})
+	equal(t, places(eden.Within(ctx, 0), t, 1), []int{0})
+	equal(t, places(coordinate(1), t, 2), []int{0, 0})
 }

@@ -60,6 +60,7 @@ func (s *service) Context(parent context.Context) context.Context {
 }
 
 func (sc *scope) attach(ctx context.Context) context.Context {
+	ctx = flow.WithHolder(ctx, flow.Holder{PE: sc.node.Self(), Process: sc.process.ID()})
 	return flow.WithHooks(context.WithValue(ctx, scopeKey{}, sc), flow.Hooks{Window: sc.node.Window, Process: sc.process})
 }
 

@@ -9,20 +9,22 @@ import (
 	"weak"
 
 	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/probe"
 )
 
 // The messages of this package. Those that are posted carry the ports named here.
 const (
-	opData   = node.FirstOp + iota // a batch; on a stream, A and B are its elements and bytes
-	opEnd                          // a stream's successful end
-	opCredit                       // A more elements and B more bytes
-	opPin                          // A is +1 while a child keeps a stream for a Remote, then -1
-	opWant                         // asks for a closure's environment
-	opSpawn                        // posted: a lifeline, a port for the result, and the argument
-	opClaim                        // posted: a port from the holder of reply name A after B moves
-	opLease                        // posted: a port to close when call A ends
-	opFetch                        // posted: a port for the value of Remote A
-	opFree                         // posted: Remote A is no longer needed
+	opData    = node.FirstOp + iota // a batch; on a stream, A and B are its elements and bytes
+	opEnd                           // a stream's successful end
+	opCredit                        // A more elements and B more bytes
+	opPin                           // A is +1 while a child keeps a stream for a Remote, then -1
+	opWant                          // asks for a closure's environment
+	opSpawn                         // posted: a lifeline, a port for the result, and the argument
+	opClaim                         // posted: a port from the holder of reply name A after B moves
+	opLease                         // posted: a port to close when call A ends
+	opFetch                         // posted: a port for the value of Remote A
+	opFree                          // posted: Remote A is no longer needed
+	opInquire                       // posted: a port for the answer to an inquiry about the stream on the sender's port A
 )
 
 // A service is this package's state on one PE.
@@ -34,9 +36,10 @@ type service struct {
 	turn     atomic.Int64 // of round-robin placement
 	borrowed atomic.Int64 // by stream windows
 
-	replies table[*reply]
-	remotes table[*stored]
-	calls   table[context.Context]
+	replies table[int64, *reply]
+	remotes table[int64, *stored]
+	calls   table[int64, context.Context]
+	reading table[probe.Port, *inbox] // the open streams that have a reader
 }
 
 func init() {
@@ -58,6 +61,8 @@ func (s *service) Accept(from int, m node.Message) {
 		s.lease(m.A, m.Ports[0])
 	case m.Op == opFetch && len(m.Ports) == 1:
 		s.node.Fork(func() { s.fetched(m.A, m.Ports[0]) })
+	case m.Op == opInquire && len(m.Ports) == 1:
+		s.node.Fork(func() { s.inquired(from, m) })
 	case m.Op == opFree:
 		s.free(m.A)
 	default:
@@ -66,28 +71,28 @@ func (s *service) Accept(from int, m node.Message) {
 }
 
 // A table finds the things on this PE that others name by id.
-type table[T any] struct {
+type table[K comparable, T any] struct {
 	mu      sync.Mutex
-	entries map[int64]T
+	entries map[K]T
 }
 
-func (t *table[T]) put(id int64, value T) {
+func (t *table[K, T]) put(id K, value T) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.entries == nil {
-		t.entries = map[int64]T{}
+		t.entries = map[K]T{}
 	}
 	t.entries[id] = value
 }
 
-func (t *table[T]) get(id int64) (T, bool) {
+func (t *table[K, T]) get(id K) (T, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	value, ok := t.entries[id]
 	return value, ok
 }
 
-func (t *table[T]) remove(id int64) (T, bool) {
+func (t *table[K, T]) remove(id K) (T, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	value, ok := t.entries[id]

@@ -24,7 +24,7 @@ func TestStreamCrossesPEsInOrder(t *testing.T) {
 
 func TestLongStreamOutgrowsItsWindow(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		const n = 1 << 20
+		n := scaled(1 << 20)
 		if !slices.Equal(collect(ctx, t, call(ctx, t, 1, relay, streams.Range(0, n))), upTo(n)) {
 			t.Fatal("the elements changed on the way")
 		}

@@ -3,16 +3,10 @@ package flow
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"sync"
 	"sync/atomic"
-	"time"
 )
-
-// Grace is how long a fan-out waits on an output that nobody has begun to read
-// before it gives up, if another output is starving.
-const Grace = 10 * time.Second
 
 // A Dealer sends chunks to the outputs of a fan-out. Send returns false when
 // the dealer should stop.
@@ -27,7 +21,7 @@ type fanOut struct {
 	failure error // that stopped the dealer
 	release func()
 	queues  []*queue
-	read    []atomic.Bool
+	read    []atomic.Pointer[context.Context] // of each output's first reader
 
 	mu       sync.Mutex
 	open     int                     // outputs that are not closed
@@ -56,7 +50,7 @@ func FanOut[T any](name string, n int, deal Dealer[T], release func()) []Source[
 }
 
 func newFanOut(name string, n int, list reflect.Type, release func()) *fanOut {
-	f := &fanOut{name: name, release: release, open: n, read: make([]atomic.Bool, n)}
+	f := &fanOut{name: name, release: release, open: n, read: make([]atomic.Pointer[context.Context], n)}
 	for i := range n {
 		q := newQueue(list)
 		q.full = func(ctx context.Context) error { return f.waitForRoom(ctx, i) }
@@ -68,12 +62,13 @@ func newFanOut(name string, n int, list reflect.Type, release func()) *fanOut {
 func (f *fanOut) output(i int) (pull func(context.Context) (span, error), release func()) {
 	drop := sync.OnceFunc(f.dropOutput)
 	pull = func(ctx context.Context) (span, error) {
-		switch {
-		case f.read[i].Swap(true):
-		case ctx.Value(dealerKey{}) == f:
-			drop() // only the dealer itself reads it, and a loop must not keep itself alive
-		default:
-			f.addReader(ctx)
+		if f.read[i].Load() == nil {
+			f.read[i].Store(new(ctx))
+			if ctx.Value(dealerKey{}) == f {
+				drop() // only the dealer itself reads it, and a loop must not keep itself alive
+			} else {
+				f.addReader(ctx)
+			}
 		}
 		return f.queues[i].pull(ctx)
 	}
@@ -145,22 +140,4 @@ func (f *fanOut) dropOutput() {
 	case last:
 		cancel(&stopped{outer: f.outer, spare: f.queues[0].holds, shared: true})
 	}
-}
-
-func (f *fanOut) waitForRoom(ctx context.Context, full int) error {
-	for !f.read[full].Load() {
-		patient, cancel := context.WithTimeout(ctx, Grace)
-		err := Wait(patient, ForRoom, f.queues[full].room)
-		cancel()
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
-		for i, q := range f.queues {
-			if i != full && q.armed.Load() && !q.closed.Load() && !f.read[full].Load() {
-				return fmt.Errorf("%s is stuck: output %d is full and nobody has begun to read it for %v, while output %d starves: "+
-					"read the outputs concurrently, close the unused ones, or wrap them in streams.Buffer", f.name, full, Grace, i)
-			}
-		}
-	}
-	return Wait(ctx, ForRoom, f.queues[full].room)
 }

@@ -51,8 +51,8 @@ type Outflow struct {
 func newOutflow(f feed) *Outflow { return &Outflow{feed: f, queue: newQueue(f.list), stop: f.release} }
 
 // Start begins the evaluation, with window as its first credit for the channel to.
-func (o *Outflow) Start(ctx context.Context, window Load, to Channel) {
-	o.ctx = ctx
+func (o *Outflow) Start(ctx context.Context, window Load, to Channel, ask Asker) {
+	o.ctx, o.queue.ask = ctx, ask
 	o.queue.full = func(ctx context.Context) error { return WaitOn(ctx, ForRoom, to, o.queue.room) }
 	stop := o.queue.evaluate(ctx, o.feed, window)
 	// The reader hears of a cancellation even if the producer ignores it.

@@ -49,6 +49,11 @@ type queue struct {
 	referenced func(reflect.Value) int
 	full       func(context.Context) error // waits on room
 	failure    error                       // of that wait
+	blocked    atomic.Bool                 // in that wait
+
+	// Where the elements go next, if that is known: to another queue, or another process.
+	onward *queue
+	ask    Asker
 
 	grantedItems, grantedBytes atomic.Int64
 	room                       Signal
@@ -114,7 +119,9 @@ func (q *queue) reserve(ctx context.Context, waiting int) int {
 			}
 			return min(waiting, q.tail.size-q.tailItems, int(min(credit, segmentBytes)))
 		}
+		q.blocked.Store(true)
 		q.failure = q.full(ctx)
+		q.blocked.Store(false)
 	}
 	return 0
 }
