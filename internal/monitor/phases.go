@@ -70,7 +70,7 @@ func (p *phase) draw(width int) string {
 	}
 	var line strings.Builder
 	line.WriteString(runewidth.Truncate(strings.TrimSpace(name), width/3, "…") + text(decor.NewPercentage(" %d ")))
-	s.AvailableWidth = min(42, width-runewidth.StringWidth(line.String()+after))
+	s.AvailableWidth = min(42, width-runewidth.StringWidth(line.String()+after+" "))
 	_ = mpb.BarStyle().Build().Fill(&line, s) // a Builder does not fail
 	return runewidth.Truncate(line.String()+after+" ", width, "")
 }
