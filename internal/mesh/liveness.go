@@ -58,7 +58,9 @@ func (m *Mesh) broke(peer int, err error) {
 	default:
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.links[0].control.send(frame{kindSuspect, node.Frame{A: int64(peer), Data: []byte(err.Error())}})
+		if !m.leaving { // a PE that closes breaks its links itself
+			m.links[0].control.send(frame{kindSuspect, node.Frame{A: int64(peer), Data: []byte(err.Error())}})
+		}
 	}
 }
 

@@ -146,6 +146,24 @@ func TestAnUnreachableWorkerIsNamedWithItsAddress(t *testing.T) {
 	}
 }
 
+func TestAClosingPEBlamesNoOther(t *testing.T) {
+	pes := job(t, 3, Config{Secret: secret})
+	expectDelivery(t, pes[1], pes[2], "hello")
+	pes[1].mu.Lock()
+	pes[1].leaving = true // as Close does, whose links then break in any order
+	pes[1].mu.Unlock()
+	pes[1].broke(2, errCutShort)
+	pes[1].links[0].control.send(frame{kind: kindBye}) // out of place, so PE 0 hangs up on reading it
+	if err := pes[0].Node.Await(t.Context(), 1, true); err != nil {
+		t.Fatal(err)
+	}
+	pes[0].mu.Lock()
+	defer pes[0].mu.Unlock()
+	if pes[0].evicted[2] {
+		t.Error("PE 2 was evicted too")
+	}
+}
+
 func TestBindAndAdvertise(t *testing.T) {
 	for _, c := range []struct{ bind, advertise, want string }{
 		{"", "", "127.0.0.1:"},

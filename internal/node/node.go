@@ -58,13 +58,12 @@ type Node struct {
 	Manager Manager
 	Watch   *Watch
 
-	self     int
-	network  Network
-	service  Service
-	observer atomic.Pointer[func(Event)]
-	running  atomic.Int64
-	idle     chan struct{} // raised when running falls to zero
-	closing  sync.Once
+	self    int
+	network Network
+	service Service
+	running atomic.Int64
+	idle    chan struct{} // raised when running falls to zero
+	closing sync.Once
 
 	mu      sync.Mutex
 	ports   map[portKey]*Port
