@@ -118,7 +118,9 @@ func (in *inbox) Pull(ctx context.Context) (any, error) {
 			if credit.Items > 0 {
 				in.port.Send(node.Message{Op: opCredit, A: credit.Items, B: credit.Bytes})
 			}
-			return l.unpack(in.plan)
+			batch, err := l.unpack(in.plan)
+			node.Recycle(l.m.Data)
+			return batch, err
 		}
 		ended, err := in.ended, in.err
 		in.mu.Unlock()

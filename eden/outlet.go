@@ -169,7 +169,7 @@ func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to
 			shape.Discard(batch)
 			return fmt.Errorf("a stream's element cannot be sent: %w", err)
 		}
-		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes}, port.Send); err != nil {
+		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes, Spare: true}, port.Send); err != nil {
 			return err
 		}
 	}

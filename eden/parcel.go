@@ -7,6 +7,7 @@ import (
 
 	"github.com/goeden/goeden/internal/codec"
 	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/node"
 	"github.com/goeden/goeden/internal/shape"
 )
 
@@ -31,7 +32,7 @@ func pack(plan *codec.Plan, batch any, bytes int64) (parcel, error) {
 
 func (p parcel) encoded() (_ parcel, err error) {
 	if p.value != nil {
-		room := make([]byte, 0, 64+min(p.bytes, 4<<20))
+		room := node.Buffer(int(64 + min(p.bytes, 4<<20)))[:0]
 		var handles []handle.Handle
 		p.data, handles, err = p.plan.Append(room, p.value)
 		p.value, p.handles = nil, append(handles, p.handles...)

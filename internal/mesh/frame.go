@@ -108,7 +108,7 @@ const trustedBytes = 4 << 20
 func readBytes(r io.Reader, n int64) ([]byte, error) {
 	var body []byte
 	for int64(len(body)) < n {
-		grown := make([]byte, min(n, max(trustedBytes, 4*int64(len(body)))))
+		grown := node.Buffer(int(min(n, max(trustedBytes, 4*int64(len(body))))))
 		if _, err := io.ReadFull(r, grown[copy(grown, body):]); err != nil {
 			return nil, err
 		}

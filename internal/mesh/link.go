@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 	"github.com/goeden/goeden/internal/flow"
+	"github.com/goeden/goeden/internal/node"
 )
 
 // A link is the connection to one other PE. Ports keep their own credit, and a
@@ -97,7 +98,9 @@ func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
 		frames, l.waiting = l.waiting, frames[:0]
 		l.mu.Unlock()
 		for i := range frames {
-			frames[i].write(w)
+			if frames[i].write(w); frames[i].Spare {
+				node.Recycle(frames[i].Data)
+			}
 		}
 		clear(frames)
 		if err := w.Flush(); err != nil {

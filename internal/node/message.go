@@ -25,6 +25,8 @@ type Message struct {
 	Op         Op
 	A, B       int64
 	Meta, Data []byte
+	// Spare says that the sender keeps no copy of Data, so it can be recycled once written.
+	Spare bool
 	// Value stands in for Meta and Data between PEs that share memory, and
 	// ValueBytes is roughly what it would have taken.
 	Value      any
@@ -52,6 +54,7 @@ type Frame struct {
 	A, B       int64
 	Ports      []int64
 	Meta, Data []byte
+	Spare      bool // not sent
 	Value      any
 }
 
@@ -63,7 +66,7 @@ func (f *Frame) size() int64 {
 }
 
 func (m *Message) frame(port int64) Frame {
-	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Value: m.Value}
+	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Spare: m.Spare, Value: m.Value}
 	for _, p := range m.Ports {
 		f.Ports = append(f.Ports, p.key.id)
 	}
