@@ -142,16 +142,30 @@ func (in *inbox) credit(taken flow.Load) (credit flow.Load) {
 		return flow.Load{}
 	}
 	credit, in.owed = in.owed, flow.Load{}
-	if extra := in.window.Bytes; in.starved && extra < maxWindowBytes && in.sc.node.Window == 0 {
-		if in.sc.borrowed.Add(extra) <= windowBudget {
-			in.borrowed += extra
-			credit, in.window = credit.Plus(in.window), in.window.Plus(in.window)
-		} else {
-			in.sc.borrowed.Add(-extra)
-		}
+	if in.starved && in.sc.node.Window == 0 {
+		extra := in.growth(credit)
+		credit, in.window = credit.Plus(extra), in.window.Plus(extra)
 	}
 	in.starved = false
 	return credit
+}
+
+// growth returns what to add to a window that was too small, of which used was
+// used. More elements cost no memory while the bytes stay the same.
+func (in *inbox) growth(used flow.Load) flow.Load {
+	bytes := in.window.Bytes
+	if 2*used.Bytes < bytes {
+		return flow.Load{Items: min(in.window.Items, bytes)}
+	}
+	if bytes >= maxWindowBytes {
+		return flow.Load{}
+	}
+	if in.sc.borrowed.Add(bytes) > windowBudget {
+		in.sc.borrowed.Add(-bytes)
+		return flow.Load{}
+	}
+	in.borrowed += bytes
+	return in.window
 }
 
 func (in *inbox) Release() {
