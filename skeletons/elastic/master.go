@@ -1,6 +1,7 @@
 package elastic
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -119,6 +120,8 @@ func (m *master[A, R]) onChange(pe int, lost error) {
 		m.lost(pe, lost, errors.Is(lost, eden.ErrRetired))
 	}
 }
+
+func (m *master[A, R]) onFailure(err error) { m.err = cmp.Or(m.err, err) }
 
 func (m *master[A, R]) onCommand(c Command) {
 	m.unsettled = true

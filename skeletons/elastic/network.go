@@ -25,7 +25,7 @@ func (n network[A, R]) run(bags streams.Stream[[]A], commands streams.Stream[Com
 	sources, attach := streams.Pipe[streams.Stream[event[A, R]]]()
 	wishes, wish := streams.Pipe[struct{}]()
 	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag []A) []A { return bag }), (*master[A, R]).onBag, (*master[A, R]).onInputEnd))
-	attach.Send(events(commands, (*master[A, R]).onCommand, func(m *master[A, R], err error) { m.err = err }))
+	attach.Send(events(commands, (*master[A, R]).onCommand, (*master[A, R]).onFailure))
 
 	return streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event[A, R]], yield func(R) bool) error {
 		ctx, cancel := context.WithCancel(ctx)
@@ -35,7 +35,8 @@ func (n network[A, R]) run(bags streams.Stream[[]A], commands streams.Stream[Com
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
 		attach.Send(streams.Of(func(*master[A, R]) {}))
-		attach.Send(events(eden.Membership(ctx), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, func(m *master[A, R], err error) { m.err = err }))
+		attach.Send(events(eden.Membership(ctx), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master[A, R]).onFailure))
+		attach.Send(events(eden.ScaleRequests(), func(m *master[A, R], workers int) { m.onCommand(Resize(workers)) }, (*master[A, R]).onFailure))
 		attach.Send(events(streams.FromChan(ticker.C), func(m *master[A, R], at time.Time) {
 			if time.Since(at) > tick { // replies are waiting too, so nothing is as overdue as it seems
 				return

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/goeden/goeden/eden"
 )
 
 // A Report describes the time since the one before it.
@@ -95,7 +97,7 @@ func warner(name string) func(context.Context, Report) {
 	return func(ctx context.Context, r Report) {
 		for _, news := range r.News {
 			if news.Kind == OutOfReach {
-				slog.WarnContext(ctx, news.Text, "skeleton", name)
+				slog.WarnContext(ctx, news.Text, "skeleton", name, "pe", eden.SelfPE(ctx))
 			}
 		}
 	}

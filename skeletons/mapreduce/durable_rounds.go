@@ -49,7 +49,7 @@ func supervise(ctx context.Context, pool eden.Process[streams.Stream[chore], str
 
 func (s *supervisor) run(ctx context.Context) error {
 	for setbacks, tries := 0, 0; ; {
-		if err := s.round(s.unmapped(ctx), s.mapTask, func(r receipt) error { s.mapped[r.index] = r.at; return nil }); err != nil {
+		if err := s.round(ctx, "map tasks", s.unmapped(ctx), s.mapTask, func(r receipt) error { s.mapped[r.index] = r.at; return nil }); err != nil {
 			return err
 		}
 		// A partition that kills its PE takes map output with it, so the workpool never
@@ -85,17 +85,19 @@ func (s *supervisor) giveUp(partitions []int, rounds int, why string) error {
 
 func (s *supervisor) reduce(ctx context.Context, partitions []int) error {
 	sources := slices.Clone(s.mapped)
-	return s.round(partitions, func(_ context.Context, partition int) (chore, error) {
+	return s.round(ctx, "reduce tasks", partitions, func(_ context.Context, partition int) (chore, error) {
 		return chore{reduces: true, index: partition, memory: s.memory, sources: sources}, nil
 	}, func(r receipt) error { return s.collect(ctx, r) })
 }
 
 // round runs the tasks with these indexes, which are loaded as they are needed.
-func (s *supervisor) round(indexes []int, load func(context.Context, int) (chore, error), done func(receipt) error) error {
+func (s *supervisor) round(ctx context.Context, phase eden.Counter, indexes []int, load func(context.Context, int) (chore, error), done func(receipt) error) error {
 	s.orders.Send(streams.Map(streams.Of(indexes...), load))
+	phase.Expect(ctx, len(indexes))
 	for range indexes {
 		r, ok, err := s.receipts()
 		if ok {
+			phase.Add(ctx, 1)
 			err = done(r)
 		} else if err == nil {
 			err = errors.New("the workpool ended with tasks left")
