@@ -51,6 +51,9 @@ func (sc *scope) reason() error {
 	if failure := sc.failed(); failure != nil {
 		return failure
 	}
+	if !sc.returned.Load() {
+		return faultless(fmt.Sprintf("process %q on PE %d was stopped, because its future was closed", sc.name, sc.node.Self()))
+	}
 	return faultless(fmt.Sprintf("process %q on PE %d has ended", sc.name, sc.node.Self()))
 }
 

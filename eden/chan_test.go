@@ -176,3 +176,16 @@ func TestSixtyFourProcessesAllToAllOnTwoPEs(t *testing.T) {
 		}
 	}, rtstest.PEs(2), rtstest.Windows(1), rtstest.On(rtstest.Embedded, rtstest.Processes))
 }
+
+var neverFills = eden.NewProcess("neverFills", func(ctx context.Context, _ eden.Chan[int]) (none, error) {
+	<-ctx.Done()
+	return none{}, context.Cause(ctx)
+})
+
+func TestClosingAHoldersFutureExplainsItsReply(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		name, reply := eden.NewChan[int](ctx)
+		eden.Instantiate(ctx, neverFills, name).Close()
+		says(t, errorOf(reply.Await(ctx)), "not filled", `"neverFills" on PE 1 was stopped, because its future was closed`)
+	})
+}

@@ -66,7 +66,7 @@ func define(name string, def *definition) {
 
 func definedTwice(name string) string {
 	return fmt.Sprintf("eden: the name %q is defined twice: give each process its own name, "+
-		"and use eden.Closure for processes that differ by a value", name)
+		"and use eden.Closure for processes that differ by a value; inside a closure, make each name from the one that it is given", name)
 }
 
 // definitions returns what a runtime that starts now can run.

@@ -24,6 +24,7 @@ type scope struct {
 	lifeline *node.Port
 	pinnable bool
 	holds    atomic.Int64
+	returned atomic.Bool // its body has
 	failure  atomic.Pointer[error]
 
 	mu   sync.Mutex

@@ -145,6 +145,7 @@ func (s *service) serve(from int, m node.Message) {
 		}
 		m, d = node.Message{}, delivery{} // the ports have owners now, and the bytes can go
 		out, err := def.call(sc.ctx, argument)
+		sc.returned.Store(true)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,17 @@ var lateRelay = eden.NewProcess("lateRelay", eden.Pure(func(in ints) ints {
 	return in
 }))
 
+// slowAtFirst has read all that there is, and is slow to yield its first element.
+var slowAtFirst = eden.NewProcess("slowAtFirst", eden.Pure(func(in ints) ints {
+	return streams.New(func(ctx context.Context, yield func(int) bool) error {
+		ahead := streams.Buffer(ctx, in)
+		time.Sleep(pastGrace)
+		items, failure := streams.ToSeq(ctx, ahead)
+		items(yield)
+		return failure()
+	})
+}))
+
 // habits are ways to read 100 numbers from the workers behind a fan-out.
 var habits = map[string]func(ctx context.Context, parts []ints) ints{
 	"awaits and reads each in turn": func(ctx context.Context, parts []ints) ints {
@@ -31,6 +42,9 @@ var habits = map[string]func(ctx context.Context, parts []ints) ints{
 	},
 	"has a worker that starts late": func(ctx context.Context, parts []ints) ints {
 		return eden.MergeAll(eden.Results([]eden.Future[ints]{eden.Instantiate(ctx, relay, parts[0]), eden.Instantiate(ctx, lateRelay, parts[1])}))
+	},
+	"has a worker that reads ahead": func(ctx context.Context, parts []ints) ints {
+		return streams.Shuffle(all(ctx, []eden.Future[ints]{eden.Instantiate(ctx, slowAtFirst, parts[0]), eden.Instantiate(ctx, relay, parts[1])}))
 	},
 	"begins to read late": func(ctx context.Context, parts []ints) ints {
 		results := all(ctx, eden.Spawn(ctx, increment, parts))
@@ -61,10 +75,10 @@ func TestReadingWorkersOneAfterAnotherSaysSo(t *testing.T) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
 		stuck := eden.Spawn(ctx, withHabit, []string{"awaits and reads each in turn", "awaits all, then reads each in turn", "reads its own part first"})
-		slow := eden.Spawn(ctx, withHabit, []string{"has a worker that starts late", "begins to read late"})
+		slow := eden.Spawn(ctx, withHabit, []string{"has a worker that starts late", "has a worker that reads ahead", "begins to read late"})
 		for _, f := range stuck {
 			says(t, errorOf(f.Await(ctx)), "streams.Unshuffle is stuck", "output 1 is full", "the stream on PE", "output 0 starves", "streams.Buffer")
 		}
-		equal(t, collect(ctx, t, eden.Results(slow)), []int{100, 100})
+		equal(t, collect(ctx, t, eden.Results(slow)), []int{100, 100, 100})
 	}, rtstest.Windows(1), rtstest.On(rtstest.Processes))
 }

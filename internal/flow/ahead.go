@@ -22,7 +22,7 @@ func feedOf[T any](s Source[T]) feed {
 
 // evaluate runs f into q in the background, until it ends or stop is called.
 func (q *queue) evaluate(ctx context.Context, f feed, window Load) (stop func()) {
-	q.onward, _ = ctx.Value(targetKey{}).(*queue)
+	q.onward = target(ctx)
 	ctx, finish := Evaluation(ctx)
 	ctx = context.WithValue(ctx, targetKey{}, q)
 	q.grant(window)

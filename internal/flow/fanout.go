@@ -105,6 +105,7 @@ func (f *fanOut) addReader(ctx context.Context) {
 
 func (f *fanOut) start(outer context.Context) {
 	ctx := context.WithValue(context.WithValue(context.WithoutCancel(outer), f, f), dealerKey{}, f)
+	ctx = context.WithValue(ctx, targetKey{}, nil) // it deals for all its readers, so no one trail leads on
 	ctx, cancel := context.WithCancelCause(ctx)
 	f.outer, f.cancel = outer, cancel
 	for _, q := range f.queues {

@@ -26,7 +26,7 @@ func (f *fanOut) waitForRoom(ctx context.Context, full int) error {
 			}
 		}
 	}
-	if ask, _ := exit(*f.read[full].Load()); ask == nil {
+	if exit(*f.read[full].Load()) == nil {
 		return Wait(ctx, ForRoom, f.queues[full].room)
 	}
 	// Ever more rarely, since a job whose PEs talk is not reported as stalled.

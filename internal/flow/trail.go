@@ -40,30 +40,37 @@ func WithHolder(ctx context.Context, h Holder) context.Context {
 	return context.WithValue(ctx, holderKey{}, h)
 }
 
-// exit returns the channel by which what reader reads leaves its process, if
-// any, and whether all the queues up to there are full.
-func exit(reader context.Context) (ask Asker, full bool) {
-	q, _ := reader.Value(targetKey{}).(*queue)
-	for full = true; q != nil; q = q.onward {
-		if full = full && q.blocked.Load(); q.ask != nil {
-			return q.ask, full
-		}
+// exit returns the queue by which what reader reads leaves its process, or nil.
+func exit(reader context.Context) *queue {
+	q := target(reader)
+	for q != nil && q.ask == nil {
+		q = q.onward
 	}
-	return nil, false
+	return q
 }
 
-// Beyond passes the inquiry to the process that reader reads for, if it is another.
+func target(ctx context.Context) *queue {
+	q, _ := ctx.Value(targetKey{}).(*queue)
+	return q
+}
+
+// Beyond passes the inquiry to the process that reader reads for, if it is
+// another. A queue on the way that is not full, or not dry, ends the trail.
 func (in Inquiry) Beyond(ctx, reader context.Context) []Holder {
-	ask, full := exit(reader)
-	if ask == nil || in.Hops <= 0 || in.Full && !full {
-		return nil
+	for q := target(reader); q != nil && in.Hops > 0; q = q.onward {
+		if in.Full && !q.blocked.Load() || !in.Full && !q.armed.Load() {
+			break
+		}
+		if q.ask != nil {
+			return q.ask(ctx, Inquiry{Full: in.Full, Hops: in.Hops - 1})
+		}
 	}
-	return ask(ctx, Inquiry{Full: in.Full, Hops: in.Hops - 1})
+	return nil
 }
 
 // waitsOn reports whether h waits for what reader, which is starving, passes on.
 func (h Holder) waitsOn(ctx, reader context.Context) bool {
-	if ask, _ := exit(reader); ask == nil {
+	if exit(reader) == nil {
 		return reader.Value(holderKey{}) == h
 	}
 	return slices.Contains(Inquiry{Hops: maxHops}.Beyond(ctx, reader), h)
