@@ -1,6 +1,8 @@
 package probe
 
 import (
+	"context"
+	"errors"
 	"sync"
 	"time"
 )
@@ -96,9 +98,10 @@ func (p *Process) Enter() { p.change(func() { p.goroutines++ }) }
 func (p *Process) Leave() { p.change(func() { p.goroutines-- }) }
 
 // End notes that the process's context has ended, and its failure if it had one.
+// Being cancelled is none.
 func (p *Process) End(failure error) {
 	p.change(func() {
-		if p.ended = true; failure != nil && p.lane != nil {
+		if p.ended = true; p.lane != nil && failure != nil && !errors.Is(failure, context.Canceled) {
 			p.probe.recorder.fail(p.name, failure)
 		}
 	})

@@ -44,7 +44,7 @@ func findJob(address string) (job runningJob, _ error) {
 	for _, card := range cards {
 		// A card's token must go to no other machine.
 		if at, err := net.ResolveTCPAddr("tcp", card.Address); err == nil && at.Port == wanted.Port &&
-			(at.IP.Equal(wanted.IP) || wanted.IP == nil || at.IP.IsUnspecified() && wanted.IP.IsLoopback()) {
+			(at.IP.Equal(wanted.IP) || wanted.IP == nil || at.IP.IsUnspecified() && (wanted.IP.IsLoopback() || wanted.IP.IsUnspecified())) {
 			job.Token = card.Token
 		}
 	}
