@@ -56,6 +56,9 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if data.header {
+		fmt.Fprintf(os.Stderr, "kmeans: the first row is a header: %.40q\n", data.names[:min(len(data.names), 20)])
+	}
 	outcome := map[bool]string{true: "settled", false: "not settled"}[result.Settled]
 	fmt.Fprintf(os.Stderr, "kmeans: %d points in %d dimensions, %s after %d rounds\n", len(data.points), len(data.points[0]), outcome, result.Rounds)
 	err = write(result.Centroids)

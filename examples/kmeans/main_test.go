@@ -68,6 +68,13 @@ func TestFormsOfTheFile(t *testing.T) {
 	prints(t, centroids, 0, "--k=2", `--separator=\t`, file(t, strings.ReplaceAll(corners, ",", "\t")))
 }
 
+// A first row of missing values looks just like a header.
+func TestAHeaderIsReported(t *testing.T) {
+	if got := program.Run(t, 0, "--k=2", file(t, "NA,NA\n"+corners)); !strings.Contains(got.Stderr, `header: ["NA" "NA"]`) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	host, err := os.Hostname()
 	if err != nil {
@@ -85,6 +92,8 @@ func TestBadInput(t *testing.T) {
 		"1;2\n3;4\n":           "--separator",
 		",x\n0,5\n1,6\n":       line(2) + `column 1 is "0", but is empty in the first row`,
 		"x,kind\n1,a\n":        "--columns",
+		"name,2024\n1,2\n":     "--header",
+		"x\n\"1,5\"\n":         "decimal point",
 		"Title,\nx,\n1,\n":     "--skip",
 		"x,y\n":                "0 rows of numbers",
 	} {
@@ -97,7 +106,7 @@ func TestBadInput(t *testing.T) {
 	program.Refuses(t, `more than one column is named "x"`, "--k=1", "--columns=x", file(t, "x,x\n1,2\n"))
 	program.Refuses(t, "absent.csv", "--k=1", "absent.csv")
 	program.Refuses(t, `not "best"`, "--k=1", "--init=best", path)
-	program.Refuses(t, "must end in .svg", "--k=1", "--plot", path, path)
+	program.Refuses(t, "must end in .svg", "--k=1", "--plot", "clusters.png", path)
 }
 
 func TestPlot(t *testing.T) {

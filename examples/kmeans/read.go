@@ -26,6 +26,7 @@ type table struct {
 	columns []int    // of the file, from 0
 	names   []string // of those columns
 	blank   []int    // the columns that were left out for being empty
+	header  bool     // the names come from the first row
 	points  []lloyd.Vector
 }
 
@@ -62,6 +63,7 @@ func read(ctx context.Context, path string, l layout) (t table, err error) {
 
 // choose finds the wanted columns in the first row, or else takes those that are not empty.
 func (t *table) choose(first []string, header bool, wanted []string) error {
+	t.header = header
 	for i, cell := range first {
 		if wanted == nil && cell != "" {
 			t.columns = append(t.columns, i)
@@ -120,6 +122,10 @@ func (t *table) advice(cells []string, bad string) string {
 		return ""
 	case strings.ContainsAny(bad, ";\t|"):
 		return ": does the file need --separator?"
+	case isNumber(strings.Replace(bad, ",", ".", 1)):
+		return ": write numbers with a decimal point, and no commas"
+	case slices.ContainsFunc(cells, isNumber) && !t.header:
+		return ": if this row is a header, use --header; to leave a column out, use --columns"
 	case slices.ContainsFunc(cells, isNumber):
 		return ": to leave a column out, use --columns"
 	}

@@ -22,24 +22,23 @@ func Nearest(centroids []Vector, point Vector) int {
 	return best
 }
 
-// A Mean is the centre of Weight points. The zero Mean is that of none.
+// A Mean is the centre of Weight points, kept as their sum. Whole numbers add up
+// exactly, so a point midway between two centres stays so however the points
+// are shared out. The zero Mean is that of none.
 type Mean struct {
 	Weight int
-	Centre Vector
+	Sum    Vector
 }
 
-// Merge returns the mean of the points of both, and may update a's centre in
-// place. It averages by weight, so no sum grows with the number of points.
+// Merge returns the mean of the points of both, and may update a's sum in place.
 func Merge(a, b Mean) Mean {
 	if a.Weight == 0 {
-		return Mean{b.Weight, slices.Clone(b.Centre)}
+		return Mean{b.Weight, slices.Clone(b.Sum)}
 	}
-	a.Weight += b.Weight
-	share := float64(b.Weight) / float64(a.Weight)
-	for d, x := range b.Centre {
-		a.Centre[d] += share * (x - a.Centre[d])
+	for d, x := range b.Sum {
+		a.Sum[d] += x
 	}
-	return a
+	return Mean{a.Weight + b.Weight, a.Sum}
 }
 
 // Means returns, for each centroid, the mean of the points that are nearest to it.
@@ -62,7 +61,10 @@ func Move(centroids []Vector, parts ...[]Mean) []Vector {
 			all = Merge(all, means[i])
 		}
 		if all.Weight > 0 {
-			next[i] = all.Centre
+			for d := range all.Sum {
+				all.Sum[d] /= float64(all.Weight)
+			}
+			next[i] = all.Sum
 		}
 	}
 	return next

@@ -66,3 +66,23 @@ func TestBothVariantsAreLloydsAlgorithm(t *testing.T) {
 		}
 	})
 }
+
+// On a lattice many points lie midway between two centroids, where the last bit
+// of a mean decides their cluster.
+func TestWholeNumbersClusterAlikeOnAnyNumberOfPEs(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		r := rand.New(rand.NewPCG(3, 4))
+		for range 20 {
+			points := make([]lloyd.Vector, 24)
+			for i := range points {
+				points[i] = lloyd.Vector{float64(r.IntN(7)), float64(r.IntN(2))}
+			}
+			for name, run := range variants {
+				got, err := run(ctx, points, lloyd.State{Centroids: points[:3], Limit: 10})
+				if diff := cmp.Diff(textbook(points, points[:3], 10), got.Centroids); err != nil || diff != "" {
+					t.Fatalf("%s: %v (-want +got):\n%s", name, err, diff)
+				}
+			}
+		}
+	}, rtstest.On(rtstest.Embedded), rtstest.PEs(1, 3))
+}

@@ -48,7 +48,7 @@ func combine(_ context.Context, _ int, points iter.Seq[Vector]) (mean Mean, _ bo
 // rounding, and the centroids would never be quite still.
 func reduce(_ context.Context, _ int, means iter.Seq[Mean]) (all Mean, _ bool, _ error) {
 	for _, mean := range slices.SortedFunc(means, func(a, b Mean) int {
-		return cmp.Or(cmp.Compare(a.Weight, b.Weight), slices.Compare(a.Centre, b.Centre))
+		return cmp.Or(cmp.Compare(a.Weight, b.Weight), slices.Compare(a.Sum, b.Sum))
 	}) {
 		all = Merge(all, mean)
 	}
