@@ -9,12 +9,18 @@ import (
 	"github.com/goeden/goeden/streams"
 )
 
+// maxAllToAll nodes have a million channels between them.
+const maxAllToAll = 1024
+
 // AllToAll starts one node for each of n inputs, and lets every node send one
 // message straight to every node, itself included.
 //
 // On node self, scatter makes the n messages, by receiver. Gather then gets
 // the node's input, as scatter left it, and the n messages for it, by sender. A
 // message may be a stream, so the exchange can be as long as need be.
+//
+// There are n² channels, so give each node a block of the data. More than 1,024
+// inputs are refused.
 func AllToAll[A, M, B any](
 	name string,
 	scatter func(ctx context.Context, in A, self, n int) ([]M, error),
@@ -37,6 +43,9 @@ func AllToAll[A, M, B any](
 		return gather(ctx, in, p.self, messages)
 	})
 	return eden.NewProcess(name, func(ctx context.Context, ins []A) ([]B, error) {
+		if len(ins) > maxAllToAll {
+			return nil, fmt.Errorf("%d inputs are too many, since each is a node with a channel to every other: group them into at most %d blocks, as streams.SplitIntoN does", len(ins), maxAllToAll)
+		}
 		return net.run(ctx, ins, len(ins), streams.Transpose)
 	})
 }

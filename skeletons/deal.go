@@ -19,7 +19,8 @@ type Hand[A any] struct {
 // Deal is a [Workpool]'s master, for a skeleton with workers of its own. It is
 // like [streams.Unshuffle], except that each task goes to whichever hand is
 // ready for it. Send each hand to a process, which reads [Hand.Tasks].
-// It panics if n is less than one.
+// A hand gets no task before it is read, so hands may be read one after another.
+// Deal panics if n is less than one.
 func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] {
 	if n < 1 {
 		tasks.Close()
@@ -31,7 +32,7 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	for i := range hands {
 		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, awaited(replies[i])
 	}
-	master := dispatch(tasks, desks, reports, settings{asFinished: true})
+	master := dispatch(tasks, desks, reports, settings{asFinished: true}, true)
 	eden.Async(ctx, func(ctx context.Context) (struct{}, error) {
 		err := streams.ForEach(ctx, master, func(struct{}) error { return nil })
 		closeAll(desks, err)
@@ -54,6 +55,7 @@ func (h Hand[A]) Tasks() streams.Stream[A] {
 	return streams.New(func(ctx context.Context, yield func(A) bool) error {
 		reports, w := streams.Pipe[report[A, struct{}]]()
 		defer w.Close(nil)
+		w.Send(report[A, struct{}]{}) // the hand is there
 		if err := eden.Fill(ctx, h.reports, reports); err != nil {
 			return err
 		}

@@ -16,9 +16,9 @@ import (
 
 // The Lucas-Lehmer test tells whether 2^p - 1 is prime. Each p gets a process.
 func ExampleParMap() {
-	lucasLehmer := skeletons.ParMap("mersenne", eden.Pure(func(p uint) bool {
+	lucasLehmer := skeletons.ParMap("mersenne", eden.Pure(func(p int) bool {
 		one, two, s := big.NewInt(1), big.NewInt(2), big.NewInt(4)
-		m := new(big.Int).Lsh(one, p)
+		m := new(big.Int).Lsh(one, uint(p))
 		m.Sub(m, one)
 		for range p - 2 {
 			s.Mul(s, s).Sub(s, two).Mod(s, m)
@@ -26,7 +26,7 @@ func ExampleParMap() {
 		return s.Sign() == 0
 	}))
 	onFourPEs(func(ctx context.Context) error {
-		prime, err := lucasLehmer.Run(ctx, []uint{521, 523, 607, 613})
+		prime, err := lucasLehmer.Run(ctx, []int{521, 523, 607, 613})
 		fmt.Println(prime)
 		return err
 	})
@@ -66,7 +66,7 @@ func ExampleFarm() {
 
 // The digit sums of factorials. The large numbers never leave their workers.
 func ExampleFuse() {
-	factorial := func(n int64) *big.Int { return new(big.Int).MulRange(1, n) }
+	factorial := func(n int) *big.Int { return new(big.Int).MulRange(1, int64(n)) }
 	digitSum := func(n *big.Int) (sum int) {
 		for _, digit := range n.String() {
 			sum += int(digit - '0')
@@ -75,17 +75,17 @@ func ExampleFuse() {
 	}
 	sums := skeletons.ParMap("digits", skeletons.Fuse(eden.Pure(factorial), eden.Pure(digitSum)))
 	onFourPEs(func(ctx context.Context) error {
-		results, err := sums.Run(ctx, []int64{10, 100, 1000})
+		results, err := sums.Run(ctx, []int{10, 100, 1000})
 		fmt.Println(results)
 		return err
 	})
 	// Output: [27 648 10539]
 }
 
-// Trial division takes from a few steps to a million, so no fixed share would be fair.
+// Trial division takes from a few steps to many thousands, so no fixed share would be fair.
 func ExampleWorkpool() {
-	factorise := skeletons.Workpool("factors", eden.Pure(func(n int64) (factors []int64) {
-		for p := int64(2); p*p <= n; p++ {
+	factorise := skeletons.Workpool("factors", eden.Pure(func(n int) (factors []int) {
+		for p := 2; p*p <= n; p++ {
 			for ; n%p == 0 && n > p; n /= p {
 				factors = append(factors, p)
 			}
@@ -93,20 +93,20 @@ func ExampleWorkpool() {
 		return append(factors, n)
 	}))
 	onFourPEs(func(ctx context.Context) error {
-		results, err := factorise.Run(ctx, streams.Of[int64](999_999_999_989, 360, 1<<32+1, 600_851_475_143))
+		results, err := factorise.Run(ctx, streams.Of(1<<31-1, 360, 1<<29-1, 123_456_789))
 		if err != nil {
 			return err
 		}
-		return streams.ForEach(ctx, results, func(factors []int64) error {
+		return streams.ForEach(ctx, results, func(factors []int) error {
 			_, err := fmt.Println(factors)
 			return err
 		})
 	})
 	// Output:
-	// [999999999989]
+	// [2147483647]
 	// [2 2 2 3 3 5]
-	// [641 6700417]
-	// [71 839 1471 6857]
+	// [233 1103 2089]
+	// [3 3 3607 3803]
 }
 
 // A task of the eight queens problem is a partial board: the column of the queen

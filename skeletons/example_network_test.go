@@ -13,7 +13,7 @@ import (
 // Warshall's shortest paths. Each node has one row of the distances, and in step
 // k the row of node k goes around the ring.
 func ExampleRing() {
-	warshall := skeletons.Ring("warshall", func(_ context.Context, row []float64, ring *skeletons.Link[[]float64]) (_ []float64, err error) {
+	warshall := skeletons.Ring("warshall", func(_ context.Context, row []int, ring *skeletons.Link[[]int]) (_ []int, err error) {
 		for k := range ring.Nodes {
 			viaK := row
 			if k != ring.Self {
@@ -32,8 +32,8 @@ func ExampleRing() {
 		return row, nil
 	})
 	onFourPEs(func(ctx context.Context) error {
-		far := math.Inf(1)
-		distances, err := warshall.Run(ctx, [][]float64{
+		const far = 1_000_000
+		distances, err := warshall.Run(ctx, [][]int{
 			{0, 3, far, 7},
 			{8, 0, 2, far},
 			{5, far, 0, 1},

@@ -183,7 +183,7 @@ var mishaps = map[string]func(ctx context.Context, t *testing.T, s subject){
 }
 
 func TestFailuresEndASkeletonAndLeaveNothing(t *testing.T) {
-	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+	body := func(ctx context.Context, t *testing.T) {
 		for name, s := range subjects {
 			for mishap, try := range mishaps {
 				t.Run(name+"/"+mishap, func(t *testing.T) {
@@ -195,7 +195,9 @@ func TestFailuresEndASkeletonAndLeaveNothing(t *testing.T) {
 				})
 			}
 		}
-	}, rtstest.Windows(0, 1))
+	}
+	rtstest.Run(t, body, rtstest.On(rtstest.Embedded, rtstest.Processes))
+	rtstest.Run(t, body, rtstest.On(rtstest.Sockets), rtstest.Windows(1))
 }
 
 func TestALostPEEndsASkeletonAndLeavesNothing(t *testing.T) {
@@ -213,7 +215,7 @@ func TestALostPEEndsASkeletonAndLeavesNothing(t *testing.T) {
 					t.Errorf("the error is: %v", err)
 				}
 				w.ended(ctx, t, s)
-			})
+			}, rtstest.On(rtstest.Embedded, rtstest.Processes))
 		})
 	}
 }

@@ -14,10 +14,14 @@ import (
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/rts"
+	"github.com/goeden/goeden/skeletons"
 	"github.com/goeden/goeden/streams"
 )
 
+// The compiler makes a skeleton anew for each set of types, so the tests keep to
+// int and []int wherever the type is not the point.
 type (
+	link    = skeletons.Link[[]int]
 	ints    = streams.Stream[int]
 	mapping = eden.Process[ints, ints]
 )
@@ -30,6 +34,8 @@ func add(a, b int) int { return a + b }
 func square(n int) int { return n * n }
 
 func same[T any](v T) T { return v }
+
+func one(n int) []int { return []int{n} }
 
 func each[A, B any](in []A, f func(A) B) []B {
 	out := make([]B, len(in))

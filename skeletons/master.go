@@ -12,8 +12,9 @@ import (
 )
 
 // dispatch is a workpool's master. It merges the workers' reports with as much
-// of the input as it has asked for, and answers each report with a batch.
-func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings) streams.Stream[B] {
+// of the input as it has asked for, and answers each report with a batch. Workers
+// that begin absent get nothing until they have sent an empty report.
+func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings, absent bool) streams.Stream[B] {
 	wishes, wish := streams.Pipe[struct{}]()
 	arrivals := streams.Zip(wishes, streams.Batch(tasks), func(_ struct{}, ready []A) report[A, B] { return report[A, B]{rest: ready} })
 	sources := []streams.Stream[report[A, B]]{from(input, arrivals)}
@@ -21,6 +22,7 @@ func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]
 		sources = append(sources, from(worker, r))
 	}
 	m := &master[A, B]{settings: s, desks: desks, wish: wish, held: make([]int, len(desks)), quick: make([]bool, len(desks)), size: 1, early: map[int]report[A, B]{}}
+	m.absent = slices.Repeat([]bool{absent}, len(desks))
 	return streams.FlatMap(streams.Transform(eden.Merge(sources...), m.run), func(results []B) streams.Stream[B] { return streams.Of(results...) })
 }
 
@@ -46,10 +48,11 @@ const (
 
 type master[A, B any] struct {
 	settings
-	desks []streams.Writer[batch[A]]
-	held  []int  // by worker: batches not yet reported on
-	quick []bool // by worker: its last tasks were short
-	size  int    // of the next batch
+	desks  []streams.Writer[batch[A]]
+	held   []int  // by worker: batches not yet reported on
+	quick  []bool // by worker: its last tasks were short
+	absent []bool // by worker: it has yet to ask for tasks
+	size   int    // of the next batch
 
 	wish           streams.Writer[struct{}]
 	wishing, ended bool
@@ -90,6 +93,8 @@ func (m *master[A, B]) take(r report[A, B]) (due [][]B) {
 		m.read, m.wishing = m.read+len(r.rest), false
 	case r.ended:
 		m.held[r.source] = left
+	case m.absent[r.source]:
+		m.absent[r.source] = false
 	default:
 		m.held[r.source]--
 		m.learn(r)
@@ -143,7 +148,7 @@ func (m *master[A, B]) deal() {
 			if len(m.pending) == 0 || m.earlyBytes >= reorderBytes && m.pending[0].first != m.next {
 				return
 			}
-			if m.held[worker] == level && (level == 0 || m.prefetch > 0 || m.quick[worker]) {
+			if m.held[worker] == level && !m.absent[worker] && (level == 0 || m.prefetch > 0 || m.quick[worker]) {
 				m.held[worker]++
 				m.desks[worker].Send(m.cut())
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -35,12 +34,18 @@ var fixed = map[string]func(name string) meaning{
 			eden.Pure(func(f func() int) int { return f() }))))
 	},
 	"Pipeline of streams": func(name string) meaning {
-		stages := skeletons.Then(skeletons.Stage(mapped(eden.Pure(square))), mapped(eden.Pure(strconv.Itoa)))
-		return mapsInOrder(skeletons.Pipeline(name, skeletons.Then(stages, mapped(func(_ context.Context, s string) (int, error) { return strconv.Atoi(s) }))))
+		stages := skeletons.Then(skeletons.Stage(mapped(eden.Pure(square))), mapped(eden.Pure(one)))
+		return mapsInOrder(skeletons.Pipeline(name, skeletons.Then(stages, mapped(eden.Pure(sum)))))
 	},
 	"Pipeline of values": func(name string) meaning {
-		p := skeletons.Pipeline(name, skeletons.Then(skeletons.Stage(eden.Pure(sum)), eden.Pure(strconv.Itoa)))
-		return func(ctx context.Context, t *testing.T, in []int) { equal(t, strconv.Itoa(sum(in)), run(ctx, t, p, in)) }
+		p := skeletons.Pipeline(name, skeletons.Then(skeletons.Stage(eden.Pure(sum)), eden.Pure(pair)))
+		return func(ctx context.Context, t *testing.T, in []int) { equal(t, pair(sum(in)), run(ctx, t, p, in)) }
+	},
+	"Deal, read hand after hand": func(string) meaning {
+		return func(ctx context.Context, t *testing.T, in []int) {
+			hands := each(skeletons.Deal(ctx, streams.Of(in...), 3), skeletons.Hand[int].Tasks)
+			equal(t, sorted(in), sorted(collect(ctx, t, streams.Concat(hands...))))
+		}
 	},
 	"Deal": func(name string) meaning {
 		p := dealt(name, eden.Pure(square), 3)
@@ -50,18 +55,18 @@ var fixed = map[string]func(name string) meaning{
 	},
 	"Ring": func(name string) meaning {
 		// Every node sends its whole block, item by item, before it receives any.
-		p := skeletons.Ring(name, func(_ context.Context, block []int, ring *skeletons.Link[int]) ([]int, error) {
-			for _, n := range append([]int{len(block)}, block...) {
-				if err := ring.Send(n); err != nil {
+		p := skeletons.Ring(name, func(_ context.Context, block []int, ring *link) ([]int, error) {
+			message := make([]int, 1) // used again, since Send copies it
+			for _, message[0] = range append(one(len(block)), block...) {
+				if err := ring.Send(message); err != nil {
 					return nil, err
 				}
 			}
 			got := []int{ring.Self, ring.Nodes}
 			count, err := ring.Receive()
-			for ; err == nil && count > 0; count-- {
-				var n int
-				n, err = ring.Receive()
-				got = append(got, n)
+			for left := sum(count); err == nil && left > 0; left-- {
+				message, err = ring.Receive()
+				got = append(got, message...)
 			}
 			if err == nil && ring.Self == 1 {
 				if _, err := ring.Receive(); !errors.Is(err, io.EOF) {
@@ -80,16 +85,13 @@ var fixed = map[string]func(name string) meaning{
 		}
 	},
 	"Torus": func(name string) meaning {
-		type view struct {
-			Place       [4]int
-			Left, Above []int
-		}
-		p := skeletons.Torus(name, func(_ context.Context, block []int, row, column *skeletons.Link[[]int]) (v view, err error) {
-			v.Place = [4]int{column.Self, column.Nodes, row.Self, row.Nodes}
-			if v.Left, err = row.Shift(block); err == nil {
-				v.Above, err = column.Shift(block)
+		p := skeletons.Torus(name, func(_ context.Context, block []int, row, column *link) ([]int, error) {
+			left, err := row.Shift(block)
+			if err != nil {
+				return nil, err
 			}
-			return v, err
+			above, err := column.Shift(block)
+			return slices.Concat([]int{column.Self, column.Nodes, row.Self, row.Nodes}, left, above), err
 		})
 		return func(ctx context.Context, t *testing.T, in []int) {
 			height, width := min(len(in), 1+sum(in)%3), min(len(in), 4)
@@ -97,10 +99,10 @@ var fixed = map[string]func(name string) meaning{
 			if len(in) > 0 {
 				cells = slices.Collect(slices.Chunk(streams.SplitIntoN(in, height*width), width))
 			}
-			want := make([][]view, height)
+			want := make([][][]int, height)
 			for y := range height {
 				for x := range width {
-					want[y] = append(want[y], view{[4]int{y, height, x, width}, cells[y][(x+width-1)%width], cells[(y+height-1)%height][x]})
+					want[y] = append(want[y], slices.Concat([]int{y, height, x, width}, cells[y][(x+width-1)%width], cells[(y+height-1)%height][x]))
 				}
 			}
 			equal(t, want, run(ctx, t, p, cells))
@@ -146,14 +148,14 @@ var fixed = map[string]func(name string) meaning{
 	},
 	"Iterate": func(name string) meaning {
 		// Both functions update in place what they may.
-		step := func(_ context.Context, part, state []int) (int, error) {
+		step := func(_ context.Context, part, state []int) ([]int, error) {
 			for i := range part {
 				part[i] = 3*part[i] + state[1]
 			}
-			return sum(part), nil
+			return one(sum(part)), nil
 		}
-		next := func(_ context.Context, state, results []int) ([]int, bool, error) {
-			for _, n := range results {
+		next := func(_ context.Context, state []int, results [][]int) ([]int, bool, error) {
+			for _, n := range slices.Concat(results...) {
 				state[1] = 31*state[1] + n
 			}
 			state[0]--
@@ -164,7 +166,7 @@ var fixed = map[string]func(name string) meaning{
 			state := []int{1 + sum(in)%9, 1}
 			got := run(ctx, t, p, skeletons.Iteration[[]int, []int]{Parts: blocks(in), State: state})
 			for again := true; again; {
-				state, again, _ = next(ctx, state, each(blocks(in), func(part []int) int {
+				state, again, _ = next(ctx, state, each(blocks(in), func(part []int) []int {
 					result, _ := step(ctx, part, state)
 					return result
 				}))

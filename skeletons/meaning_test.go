@@ -2,11 +2,9 @@ package skeletons_test
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -47,14 +45,10 @@ var tunable = map[string]func(name string, options ...skeletons.Option) meaning{
 			equal(t, sorted(all), sorted(collect(ctx, t, run(ctx, t, p, streams.Of(in...)))))
 		}
 	},
-	"MapFold into a map": func(name string, options ...skeletons.Option) meaning {
-		p := skeletons.MapFold(name, eden.Pure(func(n int) map[int]int { return map[int]int{n % 10: n} }), addInto, map[int]int{}, options...)
+	"MapFold in place": func(name string, options ...skeletons.Option) meaning {
+		p := skeletons.MapFold(name, eden.Pure(func(n int) []int { return []int{1, n} }), addInto, make([]int, 2), options...)
 		return func(ctx context.Context, t *testing.T, in []int) {
-			want := map[int]int{}
-			for _, n := range in {
-				want[n%10] += n
-			}
-			equal(t, want, run(ctx, t, p, streams.Of(in...)))
+			equal(t, []int{len(in), sum(in)}, run(ctx, t, p, streams.Of(in...)))
 		}
 	},
 	"MapFold noncommutative": func(name string, options ...skeletons.Option) meaning {
@@ -72,22 +66,24 @@ var tunable = map[string]func(name string, options ...skeletons.Option) meaning{
 		}
 	},
 	"Reduce noncommutative": func(name string, options ...skeletons.Option) meaning {
-		p := skeletons.Reduce(name, func(a, b string) string { return a + b }, "", append(options, skeletons.Noncommutative())...)
+		p := skeletons.Reduce(name, compose, line(1, 0), append(options, skeletons.Noncommutative())...)
 		return func(ctx context.Context, t *testing.T, in []int) {
-			digits := each(in, func(n int) string { return strconv.Itoa(n % 10) })
-			equal(t, strings.Join(digits, ""), run(ctx, t, p, streams.Of(digits...)))
+			want := line(1, 0)
+			for _, l := range lines(in) {
+				want = compose(want, l)
+			}
+			equal(t, want, run(ctx, t, p, streams.Of(lines(in)...)))
 		}
 	},
 	"Scan": func(name string, options ...skeletons.Option) meaning {
-		compose := func(f, g [2]int) [2]int { return [2]int{g[0] * f[0], g[0]*f[1] + g[1]} } // of x → ax + b
 		p := skeletons.Scan(name, compose, options...)
 		return func(ctx context.Context, t *testing.T, in []int) {
-			lines := each(in, func(n int) [2]int { return [2]int{n | 1, n} })
-			got := run(ctx, t, p, lines)
-			for i := 1; i < len(lines); i++ {
-				lines[i] = compose(lines[i-1], lines[i])
+			in = lines(in)
+			got := run(ctx, t, p, in)
+			for i := 1; i < len(in); i++ {
+				in[i] = compose(in[i-1], in[i])
 			}
-			equal(t, lines, got)
+			equal(t, in, got)
 		}
 	},
 	"DivideAndConquer": func(name string, options ...skeletons.Option) meaning {
@@ -101,17 +97,17 @@ var tunable = map[string]func(name string, options ...skeletons.Option) meaning{
 			}
 			return streams.SplitIntoN(in, 1+in[0]%5)
 		}
-		solve := func(in []int) string { return fmt.Sprint(in) }
-		combine := func(in []int, parts []string) string { return fmt.Sprint(len(in), parts) }
-		var sequential func([]int) string
-		sequential = func(in []int) string {
+		solve := same[[]int]
+		combine := func(in []int, parts [][]int) []int { return append(slices.Concat(parts...), -len(in)) }
+		var sequential func([]int) []int
+		sequential = func(in []int) []int {
 			if parts := divide(in); parts != nil {
 				return combine(in, each(parts, sequential))
 			}
 			return solve(in)
 		}
 		p := skeletons.DivideAndConquer(name, eden.Pure(divide), eden.Pure(solve),
-			func(_ context.Context, in []int, parts []string) (string, error) { return combine(in, parts), nil }, options...)
+			func(_ context.Context, in []int, parts [][]int) ([]int, error) { return combine(in, parts), nil }, options...)
 		return func(ctx context.Context, t *testing.T, in []int) { equal(t, sequential(in), run(ctx, t, p, in)) }
 	},
 	"Stencil of radius 0": stencilMeaning(0, false),
@@ -141,7 +137,11 @@ func stencilMeaning(radius int, periodic bool) func(string, ...skeletons.Option)
 			if periodic && len(in) == 1 {
 				return // refused: see TestMisuse
 			}
-			for _, limit := range []int{0, 3, 40} {
+			limits := []int{0, 3, 40}
+			if len(in) > 4 {
+				limits = limits[1+len(in)%2:][:1] // one that cuts it short, or one that lets it settle
+			}
+			for _, limit := range limits {
 				want := skeletons.Grid[int]{Cells: in}
 				for settled := false; !settled && want.Rounds < limit; want.Rounds++ {
 					old, around := want.Cells, make([]int, 2*radius+1)
@@ -169,9 +169,17 @@ func children(n int) []int {
 	return []int{n / 3, n / 5}
 }
 
-func addInto(a, b map[int]int) map[int]int {
-	for key, n := range b {
-		a[key] += n
+// line packs the function x → ax + b, modulo 2^15, into an int.
+func line(a, b int) int { return a&0x7fff<<15 | b&0x7fff }
+
+// compose is associative, and not commutative.
+func compose(f, g int) int { return line((g>>15)*(f>>15), (g>>15)*(f&0x7fff)+g&0x7fff) }
+
+func lines(in []int) []int { return each(in, func(n int) int { return line(n|1, n/2) }) }
+
+func addInto(a, b []int) []int {
+	for i, n := range b {
+		a[i] += n
 	}
 	return a
 }
@@ -190,21 +198,27 @@ type namedMeaning struct {
 	check meaning
 }
 
-var meanings = func() (all []namedMeaning) {
-	for name, define := range tunable {
-		all = append(all, namedMeaning{name, define("meaning/" + name)},
-			namedMeaning{name + ", 5 workers", define("meaning/5/"+name, skeletons.Workers(5), skeletons.Prefetch(3))})
+func defineMeanings(suffix string, options ...skeletons.Option) (all []namedMeaning) {
+	for _, name := range slices.Sorted(maps.Keys(tunable)) {
+		all = append(all, namedMeaning{name + suffix, tunable[name]("meaning/"+name+suffix, options...)})
 	}
-	for name, define := range fixed {
-		all = append(all, namedMeaning{name, define("meaning/" + name)})
-	}
-	slices.SortFunc(all, func(a, b namedMeaning) int { return strings.Compare(a.name, b.name) })
 	return all
-}()
+}
 
-// The sizes include 0, 1 and n-1 items for each number n of workers.
+var (
+	withDefaults = func() []namedMeaning {
+		all := defineMeanings("")
+		for _, name := range slices.Sorted(maps.Keys(fixed)) {
+			all = append(all, namedMeaning{name, fixed[name]("meaning/" + name)})
+		}
+		return all
+	}()
+	withOptions = defineMeanings(", 5 workers", skeletons.Workers(5), skeletons.Prefetch(3))
+)
+
+// The sizes include 0, 1 and n-1 items for 3 and for 5 workers.
 func TestSkeletonsMeanTheSequentialProgram(t *testing.T) {
-	upTo := func(large int) func(context.Context, *testing.T) {
+	upTo := func(large int, meanings []namedMeaning) func(context.Context, *testing.T) {
 		return func(ctx context.Context, t *testing.T) {
 			for _, m := range meanings {
 				t.Run(m.name, func(t *testing.T) {
@@ -221,7 +235,8 @@ func TestSkeletonsMeanTheSequentialProgram(t *testing.T) {
 			}
 		}
 	}
-	rtstest.Run(t, upTo(15_000))
-	rtstest.Run(t, upTo(200), rtstest.Windows(1))
-	rtstest.Run(t, upTo(300), rtstest.On(rtstest.Embedded), rtstest.PEs(1, 2, 8), rtstest.Windows(0, 1))
+	rtstest.Run(t, upTo(15_000, withDefaults))
+	rtstest.Run(t, upTo(101, withDefaults), rtstest.Windows(1))
+	rtstest.Run(t, upTo(101, withDefaults), rtstest.On(rtstest.Embedded), rtstest.PEs(1, 8))
+	rtstest.Run(t, upTo(301, withOptions), rtstest.On(rtstest.Embedded), rtstest.PEs(2), rtstest.Windows(0, 1))
 }

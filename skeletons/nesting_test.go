@@ -2,6 +2,7 @@ package skeletons_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -16,8 +17,16 @@ func pair(n int) []int { return []int{n, n + 1} }
 
 func pairStream(n int) ints { return streams.Of(pair(n)...) }
 
-func overSlice(p eden.Process[[]int, []int]) function {
-	return skeletons.Fuse(skeletons.Fuse(eden.Pure(pair), p.Run), eden.Pure(sum))
+func overBlocks(p eden.Process[[][]int, [][]int]) function {
+	return func(ctx context.Context, n int) (int, error) {
+		results, err := p.Run(ctx, singletons(pair(n)))
+		return sum(each(results, sum)), err
+	}
+}
+
+// onBlock is f for a block of one number.
+func onBlock(f function) func(context.Context, []int) ([]int, error) {
+	return skeletons.Fuse(skeletons.Fuse(eden.Pure(sum), f), eden.Pure(one))
 }
 
 func overStream(p mapping) function {
@@ -26,7 +35,9 @@ func overStream(p mapping) function {
 
 // nests each compute f(n) + f(n+1), with f as the worker of one skeleton.
 var nests = map[string]func(name string, f function) function{
-	"ParMap":   func(name string, f function) function { return overSlice(skeletons.ParMap(name, f)) },
+	"ParMap": func(name string, f function) function {
+		return skeletons.Fuse(skeletons.Fuse(eden.Pure(pair), skeletons.ParMap(name, f).Run), eden.Pure(sum))
+	},
 	"Farm":     func(name string, f function) function { return overStream(skeletons.Farm(name, f)) },
 	"Workpool": func(name string, f function) function { return overStream(skeletons.Workpool(name, f)) },
 	"Pipeline": func(name string, f function) function {
@@ -36,27 +47,28 @@ var nests = map[string]func(name string, f function) function{
 		return skeletons.Fuse(eden.Pure(pairStream), skeletons.MapFold(name, f, add, 0).Run)
 	},
 	"DivideAndConquer": func(name string, f function) function {
-		return skeletons.Fuse(eden.Pure(pair), skeletons.DivideAndConquer(name, eden.Pure(singletons[int]), skeletons.Fuse(eden.Pure(sum), f),
-			func(_ context.Context, _, solutions []int) (int, error) { return sum(solutions), nil }).Run)
+		p := skeletons.DivideAndConquer(name, eden.Pure(singletons), onBlock(f),
+			func(_ context.Context, _ []int, solutions [][]int) ([]int, error) { return each(solutions, sum), nil })
+		return skeletons.Fuse(skeletons.Fuse(eden.Pure(pair), p.Run), eden.Pure(sum))
 	},
 	"Ring": func(name string, f function) function {
-		return overSlice(skeletons.Ring(name, func(ctx context.Context, n int, ring *skeletons.Link[int]) (int, error) {
-			n, err := f(ctx, n)
+		return overBlocks(skeletons.Ring(name, func(ctx context.Context, block []int, ring *link) ([]int, error) {
+			block, err := onBlock(f)(ctx, block)
 			if err != nil {
-				return 0, err
+				return nil, err
 			}
-			return ring.Shift(n)
+			return ring.Shift(block)
 		}))
 	},
 	"AllGather": func(name string, f function) function {
-		return overSlice(skeletons.AllGather(name, f, func(_ context.Context, _, self int, all []int) (int, error) { return all[1-self], nil }))
+		return overBlocks(skeletons.AllGather(name, onBlock(f), func(_ context.Context, _ []int, self int, all [][]int) ([]int, error) { return all[1-self], nil }))
 	},
 	"Iterate": func(name string, f function) function {
-		p := skeletons.Iterate(name, func(ctx context.Context, n, _ int) (int, error) { return f(ctx, n) },
-			func(_ context.Context, _ int, results []int) (int, bool, error) { return sum(results), false, nil })
-		return func(ctx context.Context, n int) (int, error) {
-			return p.Run(ctx, skeletons.Iteration[int, int]{Parts: pair(n)})
-		}
+		p := skeletons.Iterate(name, func(ctx context.Context, block, _ []int) ([]int, error) { return onBlock(f)(ctx, block) },
+			func(_ context.Context, _ []int, results [][]int) ([]int, bool, error) {
+				return each(results, sum), false, nil
+			})
+		return skeletons.Fuse(skeletons.Fuse(eden.Pure(pair), eden.Pure(iteration)), skeletons.Fuse(p.Run, eden.Pure(sum)))
 	},
 	"Stencil": func(name string, f function) function {
 		p := skeletons.Stencil(name, 1, func(ctx context.Context, _ int, around []int) (int, bool, error) {
@@ -71,7 +83,7 @@ var nests = map[string]func(name string, f function) function{
 }
 
 // nested has each skeleton inside each, and those inside a farm.
-var nested = func() map[string]function {
+func nested() map[string]function {
 	all := map[string]function{}
 	for inner, define := range nests {
 		f := define("nest/"+inner, eden.Pure(square))
@@ -81,12 +93,16 @@ var nested = func() map[string]function {
 		}
 	}
 	return all
-}()
+}
+
+// Only the PEs of this one test pay for so many definitions.
+var defineNested = sync.OnceValue(nested)
 
 func TestAnySkeletonNestsInAnyOther(t *testing.T) {
+	all := defineNested()
 	body := func(ctx context.Context, t *testing.T) {
 		want := square(1) + 3*square(2) + 3*square(3) + square(4)
-		for name, f := range nested {
+		for name, f := range all {
 			ctx, cancel := context.WithTimeout(ctx, patience)
 			if got, err := f(ctx, 1); got != want || err != nil {
 				t.Errorf("%s: want %d, got %d and %v", name, want, got, err)

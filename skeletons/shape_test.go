@@ -16,12 +16,16 @@ import (
 
 // leavesByPE solves a tree of the given arity and depth, and counts where its leaves ran.
 var leavesByPE = skeletons.DivideAndConquer("leaves",
-	eden.Pure(func(tree [2]int) [][2]int {
+	eden.Pure(func(tree []int) [][]int {
 		arity, depth := tree[0], tree[1]
-		return slices.Repeat([][2]int{{arity, depth - 1}}, arity*min(depth, 1))
+		return slices.Repeat([][]int{{arity, depth - 1}}, arity*min(depth, 1))
 	}),
-	func(ctx context.Context, _ [2]int) (map[int]int, error) { return map[int]int{eden.SelfPE(ctx): 1}, nil },
-	func(_ context.Context, _ [2]int, parts []map[int]int) (map[int]int, error) {
+	func(ctx context.Context, _ []int) ([]int, error) {
+		counts := make([]int, 8)
+		counts[eden.SelfPE(ctx)]++
+		return counts, nil
+	},
+	func(_ context.Context, _ []int, parts [][]int) ([]int, error) {
 		for _, part := range parts[1:] {
 			addInto(parts[0], part)
 		}
@@ -31,7 +35,7 @@ var leavesByPE = skeletons.DivideAndConquer("leaves",
 func TestDivideAndConquerPlacesItsTreeEvenly(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		for tree, leaves := range map[[2]int]int{{2, 10}: 1024, {3, 6}: 729, {7, 3}: 343, {1000, 1}: 1000} {
-			counts := run(ctx, t, leavesByPE, tree)
+			counts := run(ctx, t, leavesByPE, tree[:])
 			for _, pe := range eden.PEs(ctx) {
 				if share := float64(counts[pe]*eden.NumPE(ctx)) / float64(leaves); share < 0.9 || share > 1.1 {
 					t.Errorf("arity %d: the leaves on each PE are %v", tree[0], counts)
@@ -45,7 +49,7 @@ func TestSixtyFourNodesExchangeOnTwoPEs(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		in := streams.SplitIntoN(collect(ctx, t, streams.Range(0, 64*64)), 64)
 		equal(t, transposed(in), run(ctx, t, wideTransposer, in))
-	}, rtstest.PEs(2))
+	}, rtstest.On(rtstest.Processes), rtstest.PEs(2))
 }
 
 var wideTransposer = transposer("wide")
@@ -60,43 +64,48 @@ func measure() footprint {
 	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine()}
 }
 
-type longRun struct {
-	round       int
-	early, late footprint
-	Ballast     [512]byte // fills the channels' buffers early on
-}
-
-var tenThousandRounds = skeletons.Iterate("long", func(_ context.Context, _ int, r longRun) (longRun, error) { return r, nil },
-	func(_ context.Context, r longRun, _ []longRun) (longRun, bool, error) {
-		switch r.round++; r.round {
-		case 1000:
-			r.early = measure()
-		case 10_000:
-			r.late = measure()
-		}
-		return r, r.round < 10_000, nil
-	})
+// A state is the round, and ballast that fills the channels' buffers early on.
+var (
+	early, late       footprint
+	tenThousandRounds = skeletons.Iterate("long", func(_ context.Context, _, state []int) ([]int, error) { return state, nil },
+		func(_ context.Context, state []int, _ [][]int) ([]int, bool, error) {
+			switch state[0]++; state[0] {
+			case 1000:
+				early = measure()
+			case 10_000:
+				late = measure()
+			}
+			return state, state[0] < 10_000, nil
+		})
+)
 
 func TestTenThousandRoundsStayFlat(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		r := run(ctx, t, tenThousandRounds, skeletons.Iteration[int, longRun]{Parts: make([]int, 2)})
-		if r.late.heap > r.early.heap+512<<10 || r.late.goroutines > r.early.goroutines+10 {
-			t.Errorf("from %+v in round 1,000 to %+v in the last", r.early, r.late)
+		run(ctx, t, tenThousandRounds, skeletons.Iteration[[]int, []int]{Parts: make([][]int, 2), State: make([]int, 64)})
+		if late.heap == 0 || late.heap > early.heap+512<<10 || late.goroutines > early.goroutines+10 {
+			t.Errorf("from %+v in round 1,000 to %+v in the last", early, late)
 		}
 	}, rtstest.On(rtstest.Embedded))
 }
 
 var (
-	tooFewMessages = skeletons.AllToAll("misuse/alltoall", func(context.Context, int, int, int) ([]int, error) { return []int{1}, nil },
-		func(context.Context, int, int, []int) (int, error) { return 0, nil })
-	sharedStream = skeletons.AllGather("misuse/allgather", eden.Pure(func(n int) ints { return streams.Range(0, n) }),
-		func(ctx context.Context, _, _ int, all []ints) ([]int, error) {
+	oneMessage   = skeletons.AllToAll("misuse/alltoall", func(context.Context, []int, int, int) ([][]int, error) { return [][]int{nil}, nil }, ignoreAll)
+	sharedStream = skeletons.AllGather("misuse/allgather", eden.Pure(streamOf),
+		func(ctx context.Context, _ []int, _ int, all []ints) ([]int, error) {
 			return streams.Collect(ctx, streams.Concat(all...))
 		})
-	idleTorus   = skeletons.Torus("misuse/torus", func(context.Context, int, *skeletons.Link[int], *skeletons.Link[int]) (int, error) { return 0, nil })
+	idleTorus   = skeletons.Torus("misuse/torus", func(context.Context, []int, *link, *link) ([]int, error) { return nil, nil })
 	wideStencil = skeletons.Stencil("misuse/stencil", 2, func(context.Context, int, []int) (int, bool, error) { return 0, true, nil }, skeletons.Periodic())
-	lateSender  = skeletons.Ring("misuse/ring", func(_ context.Context, _ int, ring *skeletons.Link[int]) (ints, error) {
-		return streams.New(func(context.Context, func(int) bool) error { return ring.Send(1) }), nil
+
+	keptLinks  = make(chan *link, 1)
+	linkKeeper = skeletons.Ring("misuse/ring", func(_ context.Context, _ []int, ring *link) ([]int, error) {
+		keptLinks <- ring
+		return nil, nil
+	})
+	keptAdds  = make(chan func(int), 1)
+	addKeeper = skeletons.GrowingWorkpool("misuse/growing", func(_ context.Context, _ int, add func(int)) (int, error) {
+		keptAdds <- add
+		return 0, nil
 	})
 )
 
@@ -104,13 +113,17 @@ func failure[T any](_ T, err error) error { return err }
 
 func TestMisuse(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		run(ctx, t, linkKeeper, make([][]int, 1))
+		collect(ctx, t, run(ctx, t, addKeeper, streams.Of(0)))
 		for reason, err := range map[string]error{
-			"scatter made 1 messages for 2 nodes": failure(tooFewMessages.Run(ctx, []int{1, 2})),
-			"already":                             failure(sharedStream.Run(ctx, []int{1, 2})),
-			"row 0 has 2 cells and row 1 has 1":   failure(idleTorus.Run(ctx, [][]int{{1, 2}, {3}})),
+			"scatter made 1 messages for 2 nodes": failure(oneMessage.Run(ctx, make([][]int, 2))),
+			"1025 inputs are too many":            failure(oneMessage.Run(ctx, make([][]int, 1025))),
+			"already":                             failure(sharedStream.Run(ctx, [][]int{{1}, {2}})),
+			"row 0 has 2 cells and row 1 has 1":   failure(idleTorus.Run(ctx, [][][]int{{nil, nil}, {nil}})),
 			"at least that many cells, not 1":     failure(wideStencil.Run(ctx, skeletons.Grid[int]{Cells: []int{1}, Rounds: 1})),
-			"after its node returned":             failure(streams.Collect(ctx, run(ctx, t, lateSender, []int{1})[0])),
-			"no PE open":                          failure(leavesByPE.Run(eden.Within(ctx), [2]int{2, 2})),
+			"cannot run -1 rounds":                failure(wideStencil.Run(ctx, skeletons.Grid[int]{Cells: pair(1), Rounds: -1})),
+			"after its node returned":             (<-keptLinks).Send(nil),
+			"no PE open":                          failure(leavesByPE.Run(eden.Within(ctx), []int{2, 2})),
 		} {
 			if err == nil || !strings.Contains(err.Error(), reason) {
 				t.Errorf("want an error that says %q, got %v", reason, err)
@@ -118,11 +131,12 @@ func TestMisuse(t *testing.T) {
 		}
 	}, rtstest.On(rtstest.Embedded))
 	for reason, define := range map[string]func(){
-		"Workers: -1 is negative":  func() { skeletons.Workers(-1) },
-		"Prefetch: -1 is negative": func() { skeletons.Prefetch(-1) },
-		"Stencil: -1 is negative":  func() { skeletons.Stencil[int]("misuse/radius", -1, nil) },
-		"there are no stages":      func() { skeletons.Pipeline("misuse/pipeline", skeletons.Stages[int, int]{}) },
-		"Deal: 0 hands":            func() { skeletons.Deal(t.Context(), ints{}, 0) },
+		"after its task had returned": func() { (<-keptAdds)(1) },
+		"Workers: -1 is negative":     func() { skeletons.Workers(-1) },
+		"Prefetch: -1 is negative":    func() { skeletons.Prefetch(-1) },
+		"Stencil: -1 is negative":     func() { skeletons.Stencil[int]("misuse/radius", -1, nil) },
+		"there are no stages":         func() { skeletons.Pipeline("misuse/pipeline", skeletons.Stages[int, int]{}) },
+		"Deal: 0 hands":               func() { skeletons.Deal(t.Context(), ints{}, 0) },
 	} {
 		func() {
 			defer func() {

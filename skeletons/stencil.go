@@ -42,7 +42,7 @@ func Stencil[T any](name string, radius int, update func(ctx context.Context, at
 						return Grid[T]{}, context.Cause(ctx)
 					}
 					var calm bool
-					if next[radius+i], calm, err = update(ctx, at, cells[i:i+2*radius+1]); err != nil {
+					if next[radius+i], calm, err = update(ctx, at, slices.Clip(cells[i:i+2*radius+1])); err != nil {
 						return Grid[T]{}, err
 					}
 					settled = settled && calm
@@ -52,6 +52,9 @@ func Stencil[T any](name string, radius int, update func(ctx context.Context, at
 		}
 	})
 	return eden.NewProcess(name, func(ctx context.Context, g Grid[T]) (Grid[T], error) {
+		if g.Rounds < 0 {
+			return g, fmt.Errorf("a stencil cannot run %d rounds: to run until the cells settle, give math.MaxInt", g.Rounds)
+		}
 		if s.periodic && len(g.Cells) > 0 && len(g.Cells) < radius {
 			return g, fmt.Errorf("a periodic stencil of radius %d needs at least that many cells, not %d", radius, len(g.Cells))
 		}

@@ -68,21 +68,30 @@ func obeyLast(_, b chore) chore {
 
 func obeyFirst(ctx context.Context, c []chore) (chore, error) { return obey(ctx, c[0]) }
 
+func obeyEach(ctx context.Context, in []chore) ([]chore, error) {
+	return streams.Collect(ctx, streams.Map(streamOf(in), obey))
+}
+
+func keep(_ context.Context, in []chore, _ [][]chore) ([]chore, error) { return in, nil }
+
+func ignoreAll(context.Context, []chore, int, [][]chore) ([]chore, error) { return nil, nil }
+
 func pipelineFailingAt(name string, at int) subject {
 	stage := slices.Repeat([]func(context.Context, chores) (chores, error){eden.Pure(same[chores])}, 3)
 	stage[at] = mapped(obey)
 	return subject{start: ofStream(skeletons.Pipeline(name, skeletons.Then(skeletons.Then(skeletons.Stage(stage[0]), stage[1]), stage[2]))), serial: true}
 }
 
-func singletons[T any](in []T) [][]T {
+func singletons(in []int) [][]int {
 	if len(in) == 1 {
 		return nil
 	}
 	return slices.Collect(slices.Chunk(in, 1))
 }
 
-func iteration(in []chore) skeletons.Iteration[chore, int] {
-	return skeletons.Iteration[chore, int]{Parts: in}
+// iteration's state is the number of the round.
+func iteration(in []chore) skeletons.Iteration[[]chore, []int] {
+	return skeletons.Iteration[[]chore, []int]{Parts: singletons(in), State: one(0)}
 }
 
 var three = skeletons.Workers(3)
@@ -109,73 +118,68 @@ var subjects = map[string]subject{
 	"Pipeline's first stage":  pipelineFailingAt("obey/first", 0),
 	"Pipeline's middle stage": pipelineFailingAt("obey/middle", 1),
 	"Pipeline's last stage":   pipelineFailingAt("obey/last", 2),
-	"Pipeline of values": {start: ofValue(skeletons.Pipeline("obey/values", skeletons.Then(skeletons.Stage(eden.Pure(same[[]chore])),
-		func(ctx context.Context, in []chore) ([]chore, error) {
-			return streams.Collect(ctx, streams.Map(streamOf(in), obey))
-		})), same), serial: true},
+	"Pipeline of values":      {start: ofValue(skeletons.Pipeline("obey/values", skeletons.Then(skeletons.Stage(eden.Pure(same[[]chore])), obeyEach)), same), serial: true},
 
-	"DivideAndConquer's solve": {start: ofValue(skeletons.DivideAndConquer("obey/solve", eden.Pure(singletons[chore]), obeyFirst,
-		func(context.Context, []chore, []chore) (chore, error) { return succeed, nil }, three), same)},
+	"DivideAndConquer's solve": {start: ofValue(skeletons.DivideAndConquer("obey/solve", eden.Pure(singletons), obeyEach, keep, three), same)},
 	"DivideAndConquer's divide": {start: ofValue(skeletons.DivideAndConquer("obey/divide", func(ctx context.Context, in []chore) (_ [][]chore, err error) {
 		if len(in) == 1 {
 			_, err = obey(ctx, in[0])
 		}
 		return singletons(in), err
-	}, eden.Pure(same[[]chore]), func(context.Context, []chore, [][]chore) ([]chore, error) { return nil, nil }, three), same)},
-	"DivideAndConquer's combine": {start: ofValue(skeletons.DivideAndConquer("obey/combine", eden.Pure(singletons[chore]), eden.Pure(func(in []chore) chore { return in[0] }),
-		func(ctx context.Context, _, in []chore) (chore, error) {
-			return streams.Fold(ctx, streams.Map(streamOf(in), obey), succeed, last)
-		}, three), same), serial: true},
+	}, eden.Pure(same[[]chore]), keep, three), same)},
+	"DivideAndConquer's combine": {start: ofValue(skeletons.DivideAndConquer("obey/combine", eden.Pure(singletons), eden.Pure(same[[]chore]),
+		func(ctx context.Context, in []chore, _ [][]chore) ([]chore, error) { return obeyEach(ctx, in) }, three), same), serial: true},
 
-	"Ring": {start: ofValue(skeletons.Ring("obey/ring", func(ctx context.Context, c chore, ring *skeletons.Link[int]) (int, error) {
-		if _, err := obey(ctx, c); err != nil {
-			return 0, err
+	"Ring": {start: ofValue(skeletons.Ring("obey/ring", func(ctx context.Context, in []chore, ring *link) ([]chore, error) {
+		if _, err := obeyEach(ctx, in); err != nil {
+			return nil, err
 		}
-		return ring.Shift(1)
-	}), same)},
+		return ring.Shift(in)
+	}), singletons)},
 	// Nodes that do not obey are waiting for a message from the one that does.
-	"Ring that waits": {start: ofValue(skeletons.Ring("obey/waiting", func(ctx context.Context, in []chore, ring *skeletons.Link[chore]) (c chore, err error) {
+	"Ring that waits": {start: ofValue(skeletons.Ring("obey/waiting", func(ctx context.Context, in []chore, ring *link) ([]chore, error) {
 		if ring.Self > 0 {
-			if _, err = ring.Receive(); err != nil {
-				return c, err
+			if _, err := ring.Receive(); err != nil {
+				return nil, err
 			}
 		}
-		if c, err = obey(ctx, in[0]); err != nil {
-			return c, err
+		if _, err := obeyEach(ctx, in); err != nil {
+			return nil, err
 		}
-		return c, ring.Send(c)
+		return in, ring.Send(in)
 	}), singletons), serial: true},
-	"Torus": {start: ofValue(skeletons.Torus("obey/torus", func(ctx context.Context, c chore, row, column *skeletons.Link[int]) (int, error) {
-		if _, err := obey(ctx, c); err != nil {
-			return 0, err
+	"Torus": {start: ofValue(skeletons.Torus("obey/torus", func(ctx context.Context, in []chore, row, column *link) ([]chore, error) {
+		if _, err := obeyEach(ctx, in); err != nil {
+			return nil, err
 		}
-		if _, err := row.Shift(1); err != nil {
-			return 0, err
+		if _, err := row.Shift(in); err != nil {
+			return nil, err
 		}
-		return column.Shift(1)
-	}), func(c []chore) [][]chore { return [][]chore{c, make([]chore, 3)} })},
-	"AllToAll's scatter": {start: ofValue(skeletons.AllToAll("obey/scatter", func(ctx context.Context, c chore, _, n int) ([]int, error) {
-		_, err := obey(ctx, c)
-		return make([]int, n), err
-	}, func(context.Context, chore, int, []int) (int, error) { return 0, nil }), func(c []chore) []chore { return append([]chore{succeed}, c...) })},
-	"AllToAll's gather": {start: ofValue(skeletons.AllToAll("obey/gather", func(_ context.Context, _ chore, _, n int) ([]ints, error) {
+		return column.Shift(in)
+	}), func(c []chore) [][][]chore { return [][][]chore{singletons(c), make([][]chore, 3)} })},
+	"AllToAll's scatter": {start: ofValue(skeletons.AllToAll("obey/scatter", func(ctx context.Context, in []chore, _, n int) ([][]chore, error) {
+		_, err := obeyEach(ctx, in)
+		return make([][]chore, n), err
+	}, ignoreAll), func(c []chore) [][]chore { return append([][]chore{nil}, singletons(c)...) })},
+	"AllToAll's gather": {start: ofValue(skeletons.AllToAll("obey/gather", func(_ context.Context, _ []chore, _, n int) ([]ints, error) {
 		return streams.Unshuffle(streams.Iterate(0, same[int]), n), nil
-	}, func(ctx context.Context, c chore, _ int, _ []ints) (chore, error) { return obey(ctx, c) }), same)},
-	"AllGather": {start: ofValue(skeletons.AllGather("obey/allgather", obey,
-		func(context.Context, chore, int, []chore) (int, error) { return 0, nil }), same)},
-	"AllReduce": {start: ofValue(skeletons.AllReduce("obey/allreduce", eden.Pure(same[chore]), last,
-		func(ctx context.Context, c, _ chore) (chore, error) { return obey(ctx, c) }), same)},
+	}, func(ctx context.Context, in []chore, _ int, _ []ints) ([]chore, error) { return obeyEach(ctx, in) }), singletons)},
+	"AllGather": {start: ofValue(skeletons.AllGather("obey/allgather", obeyEach, ignoreAll), singletons)},
+	"AllReduce": {start: ofValue(skeletons.AllReduce("obey/allreduce", eden.Pure(same[[]chore]), addInto,
+		func(ctx context.Context, in, _ []chore) ([]chore, error) { return obeyEach(ctx, in) }), singletons)},
 
-	"Iterate's step": {start: ofValue(skeletons.Iterate("obey/step", func(ctx context.Context, c chore, round int) (chore, error) {
-		if round < 2 {
-			return c, nil
+	"Iterate's step": {start: ofValue(skeletons.Iterate("obey/step", func(ctx context.Context, in []chore, round []int) ([]chore, error) {
+		if round[0] < 2 {
+			return nil, nil
 		}
-		return obey(ctx, c)
-	}, func(_ context.Context, round int, _ []chore) (int, bool, error) { return round + 1, round < 2, nil }), iteration)},
-	"Iterate's next": {start: ofValue(skeletons.Iterate("obey/next", func(_ context.Context, c chore, _ int) (chore, error) { return c, nil },
-		func(ctx context.Context, round int, in []chore) (int, bool, error) {
-			_, err := obey(ctx, in[round])
-			return round + 1, round < 2, err
+		return obeyEach(ctx, in)
+	}, func(_ context.Context, round []int, _ [][]chore) ([]int, bool, error) {
+		return one(round[0] + 1), round[0] < 2, nil
+	}), iteration)},
+	"Iterate's next": {start: ofValue(skeletons.Iterate("obey/next", func(_ context.Context, in []chore, _ []int) ([]chore, error) { return slices.Clone(in), nil },
+		func(ctx context.Context, round []int, in [][]chore) ([]int, bool, error) {
+			_, err := obeyEach(ctx, in[round[0]])
+			return one(round[0] + 1), round[0] < 2, err
 		}), iteration), serial: true},
 	"Stencil": {start: ofValue(skeletons.Stencil("obey/stencil", 1, func(ctx context.Context, _ int, around []chore) (chore, bool, error) {
 		c, err := obey(ctx, around[1])

@@ -26,7 +26,8 @@ func Workpool[A, B any](name string, f func(context.Context, A) (B, error), opti
 // yields each task's result as it finishes, and ends when no task is left.
 //
 // A worker runs the tasks that it adds itself, newest first, and shares what is
-// left of them every few milliseconds. Add is good until f returns.
+// left of them every few milliseconds. Add is for f's own goroutine, until f
+// returns, and f must not change a task that it has added.
 func GrowingWorkpool[A, B any](name string, f func(ctx context.Context, task A, add func(A)) (B, error), options ...Option) eden.Process[streams.Stream[A], streams.Stream[B]] {
 	s := configure(options)
 	s.asFinished = true
@@ -43,7 +44,7 @@ func workpool[A, B any](name string, f task[A, B], s settings) eden.Process[stre
 func runPool[A, B any](ctx context.Context, w worker[A, B], tasks streams.Stream[A], s settings) (streams.Stream[B], error) {
 	batches, desks := pipes[batch[A]](s.count(ctx))
 	reports, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, w, batches)))
-	return dispatch(tasks, desks, reports, s), err
+	return dispatch(tasks, desks, reports, s, false), err
 }
 
 type (
@@ -94,7 +95,14 @@ func work[A, B any](ctx context.Context, b batch[A], f task[A, B]) (report[A, B]
 	began := time.Now()
 	r := report[A, B]{first: b.first, results: make([]B, 0, len(b.tasks))}
 	var added []A
-	add := func(task A) { added = append(added, task) }
+	running := true
+	defer func() { running = false }()
+	add := func(task A) {
+		if !running {
+			panic("skeletons.GrowingWorkpool: add was called after its task had returned")
+		}
+		added = append(added, task)
+	}
 	for more := true; more && len(added)+len(b.tasks) > 0; more = !late.Load() && r.bytes < reportBytes {
 		var next A
 		if n := len(added); n > 0 {

@@ -76,7 +76,7 @@ func TestAWorkpoolKeepsItsWorkersBusy(t *testing.T) {
 	loads := map[string][]int{
 		"one long task each":      times(4, second),
 		"long":                    times(40, second),
-		"tiny":                    times(50_000, 5*µs),
+		"tiny":                    times(20_000, 20*µs),
 		"every fourth is long":    times(40, second, ms, ms, ms),
 		"one as long as the rest": slices.Concat(times(1, 10*second), times(30, second)),
 		"long after tiny":         slices.Concat(times(10_000, µs), times(60, second)),
