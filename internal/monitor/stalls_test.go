@@ -88,7 +88,12 @@ func TestStallIsReportedOnce(t *testing.T) {
 func TestStallOnFullChannel(t *testing.T) {
 	got := reportOf(t, func(ctx context.Context) error {
 		both, err := runOn(ctx, 1, twins, 1_000_000)
-		if err == nil {
+		if err != nil {
+			return err
+		}
+		next, stop := streams.Pull(ctx, both[0]) // one that was never read would make the Tee fail
+		defer stop()
+		if _, _, err = next(); err == nil {
 			_, err = streams.Collect(ctx, both[1])
 		}
 		return err

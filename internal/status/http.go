@@ -13,8 +13,8 @@ import (
 )
 
 // Every program can be asked for its status, so every program links this server.
-// With net/http, that would cost each more than all the rest of the monitor. What is
-// needed here is less than HTTP/1.0: one request for each connection, with no body.
+// That of net/http would add 1.8 MB to each. What is needed here is less than
+// HTTP/1.0: one request for each connection, with no body.
 
 const (
 	maxRequestBytes = 32 << 10
