@@ -75,4 +75,4 @@ func (s settings) resolve(ctx context.Context) settings {
 	return s
 }
 
-func (s settings) share(ctx context.Context) int { return cmp.Or(s.memory, eden.Memory(ctx)) / 8 * 3 }
+func (s settings) share(ctx context.Context) int { return cmp.Or(s.memory, eden.Memory(ctx)) / 4 }
