@@ -24,7 +24,11 @@ func main() {
 	square := func(ctx context.Context, n uint64) (wide, error) { return product(n, n), wait(ctx, f.grain) }
 	fused := elastic.MapReduce("sumSquares", square, add, wide{}, elastic.Target(f.target))
 	squares := elastic.Map("squares", square, elastic.Target(f.target))
-	total := elastic.Reduce("sum", add, wide{})
+	adders := 0 // one on each PE
+	if f.target > 0 {
+		adders = 1 // so that the map can give back the PEs that it recruits
+	}
+	total := elastic.Reduce("sum", add, wide{}, elastic.Workers(adders))
 
 	rts.Main(func(ctx context.Context) error {
 		bags := streams.Map(streams.Range(0, f.bags), eden.Pure(f.bag))

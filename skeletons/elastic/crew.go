@@ -3,10 +3,16 @@ package elastic
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 )
 
-const nowhere = -1
+const (
+	nowhere    = -1
+	mourning   = 3 * time.Second  // after a loss, in which a PE that joins may be another job's surplus replacement
+	retryAfter = 10 * time.Second // a refused recruitment
+)
 
 // A crew decides which PEs have workers, and when to recruit and retire PEs.
 type crew struct {
@@ -23,16 +29,19 @@ type crew struct {
 	ids        int
 	changes    int // to the workers
 	recruiting int
-	refusal    error        // of the last recruitment, until something changes
+	refusal    error // of the last recruitment, until something changes
+	refusedAt  time.Duration
 	recruits   map[int]bool // may be retired
-	keep       int          // how many PEs to leave behind
+	vacated    map[int]bool
+	calmAt     time.Duration // when the mourning ends
+	keep       int           // how many PEs to leave behind
 	lastLoss   error
 	stillborn  int // workers lost since any answered
 }
 
 func newCrew(sched *scheduler, s settings, self int, pes []int) *crew {
 	c := &crew{scheduler: sched, least: s.least, most: s.most, follow: s.workers == 0 && s.target == 0,
-		home: nowhere, barred: map[int]bool{0: true, self: true}, recruits: map[int]bool{}}
+		home: nowhere, barred: map[int]bool{0: true, self: true}, recruits: map[int]bool{}, vacated: map[int]bool{}}
 	for _, pe := range pes {
 		if c.barred[pe] {
 			c.home = pe
@@ -56,6 +65,10 @@ func (c *crew) obey(command Command) {
 		c.follow = false
 		c.aim(command.n)
 	case vacate:
+		if _, ours := c.recruits[command.n]; !ours && slices.Contains(c.pes, command.n) {
+			c.keep = max(0, c.keep-1) // it stays in the runtime
+		}
+		c.vacated[command.n] = true
 		c.bar(command.n)
 	}
 }
@@ -64,9 +77,24 @@ func (c *crew) join(pe int) {
 	if at, known := slices.BinarySearch(c.pes, pe); !known && !c.barred[pe] {
 		c.pes = slices.Insert(c.pes, at, pe)
 	}
-	if c.follow {
-		c.want = min(max(c.want, len(c.pes)), c.most)
+	c.widen()
+}
+
+// widen makes a crew that follows the PEs want them all.
+func (c *crew) widen() (changed bool) {
+	if changed = c.follow && c.now >= c.calmAt && c.want < min(len(c.pes), c.most); changed {
+		c.want = min(len(c.pes), c.most)
 	}
+	return changed
+}
+
+// reconsider does what only had to wait, and reports whether the crew needs a muster.
+func (c *crew) reconsider() bool {
+	if c.refusal != nil && c.recruiting == 0 && c.now >= c.refusedAt+retryAfter && len(c.pes) < c.want {
+		c.recruiting++
+		c.do(action{kind: recruit})
+	}
+	return c.widen()
 }
 
 func (c *crew) bar(pe int) {
@@ -78,9 +106,9 @@ func (c *crew) bar(pe int) {
 
 func (c *crew) recruited(pe int, err error) {
 	if c.recruiting--; err == nil {
-		c.recruits[pe] = true
+		c.recruits[pe], c.refusal = true, nil
 		c.join(pe)
-	} else if c.refusal == nil {
+	} else if c.refusedAt = c.now; c.refusal == nil {
 		c.refusal = err
 		c.tell(NoPE, nowhere, fmt.Sprintf("going on without a new PE: %v", err))
 	}
@@ -88,7 +116,7 @@ func (c *crew) recruited(pe int, err error) {
 
 // spared takes back a PE that other work kept from retiring.
 func (c *crew) spared(pe int) {
-	if _, ours := c.recruits[pe]; ours {
+	if _, ours := c.recruits[pe]; ours && !c.vacated[pe] {
 		c.barred[pe] = false
 		c.join(pe)
 	}
@@ -100,7 +128,9 @@ func (c *crew) lost(pe int, err error, planned bool) {
 	if planned && c.follow && slices.Contains(c.pes, pe) {
 		c.aim(c.want - 1)
 	}
-	c.bar(pe)
+	if c.bar(pe); !planned {
+		c.calmAt = c.now + mourning
+	}
 	if delete(c.recruits, pe); pe == c.home {
 		c.home = nowhere
 	}
@@ -140,7 +170,7 @@ func (c *crew) muster() {
 	hosts = hosts[:min(len(hosts), c.want)]
 	// A job that was given no other PE is not made to start one, and PEs that die
 	// before they do anything are not replaced for ever.
-	content := len(hosts) == 0 && c.want == 1 && c.keep == 0 && c.lastLoss == nil
+	content := len(hosts) == 0 && c.want == 1 && c.keep == 0 && c.lastLoss == nil && len(c.vacated) == 0
 	for !content && c.refusal == nil && c.stillborn < 2*c.want+8 && len(hosts)+c.recruiting < c.want {
 		c.recruiting++
 		c.do(action{kind: recruit})
@@ -177,8 +207,9 @@ func (c *crew) muster() {
 // release retires the recruits that have no worker, but never leaves the runtime
 // with fewer PEs than the job found.
 func (c *crew) release() {
-	for _, pe := range slices.Backward(slices.Clone(c.pes)) {
-		if c.recruits[pe] && len(c.pes) > c.keep && len(c.on(pe)) == 0 {
+	for _, pe := range slices.Backward(slices.Sorted(maps.Keys(c.recruits))) {
+		spare := len(c.pes) > c.keep || len(c.pes) == c.keep && c.vacated[pe]
+		if c.recruits[pe] && spare && (c.vacated[pe] || !c.barred[pe]) && len(c.on(pe)) == 0 {
 			c.recruits[pe] = false
 			c.bar(pe)
 			c.do(action{kind: retire, pe: pe})

@@ -31,21 +31,23 @@ type desk[A any] struct {
 	stop   context.CancelFunc
 }
 
-func (d *driver[A, R]) step(e event[A, R], yield func(R) bool) (over bool, err error) {
-	m := d.m
-	m.now = time.Since(d.began)
+func (d *driver[A, R]) step(e event[A, R], yield func(delivery[R]) bool) (over bool, err error) {
+	m, l, now := d.m, d.m.ledger, time.Since(d.began)
+	if l.unread > 0 {
+		l.out.busy += now - m.now
+	}
+	m.now = now
 	e(m)
 	over, err = m.plan()
 	d.act()
-	due := m.ledger.due
-	m.ledger.due = nil
-	for _, result := range due {
-		if !yield(result) {
+	if due := l.due; len(due.results) > 0 {
+		l.due, l.out.busy = delivery[R]{}, l.out.busy+time.Since(d.began)-now
+		if !yield(due) {
 			return true, nil
 		}
 	}
-	if len(due) > 0 {
-		m.ledger.out.busy += time.Since(d.began) - m.now
+	if over && len(m.pes) < m.keep { // or the next job would find the PEs that were lost missing
+		d.errands.Wait()
 	}
 	return over, err
 }

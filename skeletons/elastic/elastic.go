@@ -18,7 +18,7 @@ type Skeleton[In, Out any] struct {
 
 // Steer is Run with a stream of commands beside the input, and one of reports
 // beside the results. The commands may end at any time. The reports end with the
-// results; read them or close them, but the job never waits for their reader.
+// job; read them or close them, but the job never waits for their reader.
 func (s Skeleton[In, Out]) Steer(ctx context.Context, in streams.Stream[In], commands streams.Stream[Command]) (streams.Stream[Out], streams.Stream[Report], error) {
 	out, err := s.steered.Run(ctx, inputs[In]{in, commands})
 	return out.results, out.reports, err
@@ -126,13 +126,13 @@ func define[In, A, R, Out any](name string, k kernel[A, R], options []Option,
 	}
 	n := network[A, R]{k, configure(options), eden.NewProcess(name+"/worker", k.serve)}
 	return Skeleton[In, Out]{
-		eden.NewProcess(name, func(_ context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
-			return unpack(n.run(pack(in), streams.Of[Command](), warner(name))), nil
+		eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
+			return unpack(n.run(ctx, pack(in), streams.Of[Command](), warner(name))), nil
 		}),
 		eden.NewProcess(name+"/steered", func(ctx context.Context, in inputs[In]) (outputs[Out], error) {
 			board := newBoard()
 			commands := eden.Merge(in.commands, onClose[Command](ctx, board.close))
-			return outputs[Out]{unpack(n.run(pack(in.items), commands, board.post)), streams.FromChan(board.newest)}, nil
+			return outputs[Out]{unpack(n.run(ctx, pack(in.items), commands, board.post)), streams.FromChan(board.newest)}, nil
 		}),
 		simulate,
 	}

@@ -9,7 +9,8 @@ import (
 const (
 	// Bags in flight may take flightBytes, and sub-results that wait as much again.
 	flightBytes = 32 << 20
-	entryBytes  = 256 // of bookkeeping, for each
+	unreadBytes = 256 << 10 // past which no work is given out
+	entryBytes  = 256       // of bookkeeping, for each
 )
 
 // A ledger keeps each bag until its result is out, and puts sub-results in order.
@@ -24,8 +25,15 @@ type ledger[A, R any] struct {
 	items          int // read so far
 	bagBytes       int
 	waiting, bytes int // of sub-results
-	due            []R
+	due            delivery[R]
+	unread         int // bytes of results that the reader has yet to take
 	out            meter
+}
+
+// A delivery is results on their way to the reader.
+type delivery[R any] struct {
+	results []R
+	bytes   int
 }
 
 type bag[A, R any] struct {
@@ -87,23 +95,26 @@ func (l *ledger[A, R]) advance(id int) {
 			delete(b.early, b.done)
 			switch {
 			case l.loose:
-				l.deliver(r.result, r.done, r.done)
+				l.deliver(r.result, r.bytes, r.done, r.done)
 			case b.done == 0:
 				b.result = r.result
 			default:
 				b.result = l.join(b.result, r.result)
 			}
-			if b.done, l.waiting = b.done+r.done, l.waiting-1; l.loose {
-				l.bytes -= r.bytes
-			} else {
-				b.resultBytes += r.bytes
+			kept := 0
+			if l.collects() {
+				kept = r.bytes
+			} else if !l.loose { // a sum is taken to be as large as its largest term
+				kept = max(0, r.bytes-b.resultBytes)
 			}
+			b.done, b.resultBytes = b.done+r.done, b.resultBytes+kept
+			l.waiting, l.bytes = l.waiting-1, l.bytes-r.bytes+kept
 		}
 		if !turn || b.done < len(b.items) {
 			return
 		}
 		if !l.loose {
-			l.deliver(b.result, len(b.items), 1)
+			l.deliver(b.result, max(b.resultBytes, entryBytes), len(b.items), 1)
 		}
 		delete(l.bags, id)
 		l.bagBytes, l.bytes = l.bagBytes-b.bytes, l.bytes-b.resultBytes
@@ -113,17 +124,23 @@ func (l *ledger[A, R]) advance(id int) {
 	}
 }
 
-func (l *ledger[A, R]) deliver(result R, items, results int) {
-	l.due = append(l.due, result)
+// collects reports that a bag's result holds all its sub-results.
+func (l *ledger[A, R]) collects() bool { return l.gauge != nil && !l.loose }
+
+func (l *ledger[A, R]) deliver(result R, bytes, items, results int) {
+	l.due, l.unread = delivery[R]{append(l.due.results, result), l.due.bytes + bytes}, l.unread+bytes
 	l.out.count(items, float64(results))
 }
 
 // roomForBag always admits two, so that one's tail overlaps the next one's head.
-func (l *ledger[A, R]) roomForBag() bool { return len(l.bags) < 2 || l.bagBytes < flightBytes }
+func (l *ledger[A, R]) roomForBag() bool {
+	return l.unread < unreadBytes && (len(l.bags) < 2 || l.bagBytes < flightBytes)
+}
 
 // admits holds back the work whose results would only add to a crowd.
 func (l *ledger[A, R]) admits(s span) bool {
-	return l.bytes < flightBytes || s.bag == l.oldest && (!l.loose || s.from == l.bags[s.bag].done)
+	awaited := s.bag == l.oldest && (l.collects() || s.from == l.bags[s.bag].done)
+	return l.unread < unreadBytes && (l.bytes < flightBytes || awaited)
 }
 
 func (l *ledger[A, R]) describe(s span) string {

@@ -121,6 +121,8 @@ func (m *master[A, R]) onChange(pe int, lost error) {
 	}
 }
 
+func (m *master[A, R]) onTaken(bytes int) { m.ledger.unread -= bytes }
+
 func (m *master[A, R]) onFailure(err error) { m.err = cmp.Or(m.err, err) }
 
 func (m *master[A, R]) onCommand(c Command) {
@@ -143,6 +145,7 @@ func (m *master[A, R]) onTick() {
 		m.deal(m.ledger.admits)
 		m.backUp()
 	}
+	m.unsettled = m.reconsider() || m.unsettled
 	if m.manager.target > 0 {
 		m.unsettled = m.manager.review(m.crew) || m.unsettled
 	}

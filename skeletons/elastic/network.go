@@ -20,14 +20,17 @@ type network[A, R any] struct {
 type event[A, R any] = func(*master[A, R])
 
 // run merges everything that can happen into one stream of events for the master.
-// Workers come and go, so the merge is over a stream of streams.
-func (n network[A, R]) run(bags streams.Stream[[]A], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[R] {
+// Workers come and go, so the merge is over a stream of streams. The master never
+// waits for the reader: it hears what has been taken, and holds back work instead.
+func (n network[A, R]) run(ctx context.Context, bags streams.Stream[[]A], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[R] {
 	sources, attach := streams.Pipe[streams.Stream[event[A, R]]]()
 	wishes, wish := streams.Pipe[struct{}]()
 	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag []A) []A { return bag }), (*master[A, R]).onBag, (*master[A, R]).onInputEnd))
 	attach.Send(events(commands, (*master[A, R]).onCommand, (*master[A, R]).onFailure))
+	receipts, taken := streams.Pipe[event[A, R]]()
+	attach.Send(receipts)
 
-	return streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event[A, R]], yield func(R) bool) error {
+	deliveries := streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event[A, R]], yield func(delivery[R]) bool) error {
 		ctx, cancel := context.WithCancel(ctx)
 		d := driver[A, R]{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk[A]{}, began: time.Now()}
 		d.m = newMaster(n.kernel, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
@@ -54,6 +57,11 @@ func (n network[A, R]) run(bags streams.Stream[[]A], commands streams.Stream[Com
 		}
 		return nil
 	})
+	return streams.FlatMap(streams.Buffer(ctx, deliveries), func(d delivery[R]) streams.Stream[R] {
+		bytes := d.bytes
+		taken.Send(func(m *master[A, R]) { m.onTaken(bytes) })
+		return streams.Of(d.results...)
+	})
 }
 
 // events turns a stream's elements and its end into events. So a source that fails
@@ -63,7 +71,8 @@ func events[T, A, R any](in streams.Stream[T], each func(*master[A, R], T), end 
 		return streams.New(func(ctx context.Context, yield func(event[A, R]) bool) error {
 			items, failure := streams.ToSeq(ctx, in)
 			for item := range items {
-				if !yield(func(m *master[A, R]) { each(m, item) }) {
+				// The merge cannot weigh a function, and may keep many that are done with.
+				if !yield(func(m *master[A, R]) { each(m, item); item = *new(T) }) {
 					return nil
 				}
 			}

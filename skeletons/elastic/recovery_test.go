@@ -192,6 +192,20 @@ func TestAFrozenWorkerWakesToNoEffect(t *testing.T) {
 	}, rtstest.On(rtstest.Sockets, rtstest.Processes), rtstest.LostAfter(time.Second))
 }
 
+func TestACutOffWorkerIsDoneWithout(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		var runs atomic.Int64
+		in, want := stops(t, 6, 10, func(_ context.Context, v checkpoint.Visit) {
+			if v.Item == 15 && runs.Add(1) == 1 {
+				rtstest.Cut(ctx, t, v.PE)
+			}
+		})
+		if same(t, "results", want, all(ctx, t, run(ctx, visitJoin, streams.Of(in...)))); runs.Load() < 2 {
+			t.Error("the item of the worker that was cut off did not run again")
+		}
+	}, rtstest.On(rtstest.Processes), rtstest.LostAfter(time.Second))
+}
+
 func TestLostWorkersAreReplacedOrDoneWithout(t *testing.T) {
 	for name, options := range map[string][]rtstest.Option{"replaced": nil, "fixed": {rtstest.FixedPEs()}} {
 		t.Run(name, func(t *testing.T) {
@@ -225,6 +239,9 @@ func TestAnItemThatKillsItsWorkersIsNamed(t *testing.T) {
 		if !errors.Is(err, elastic.ErrGaveUp) || !strings.Contains(err.Error(), "item 23 of bag 2") || kills.Load() > 5 {
 			t.Errorf("after %d kills, got %v", kills.Load(), err)
 		}
+		if pes := eden.PEs(ctx); len(pes) != 3 {
+			t.Errorf("it left the PEs %v to the next job", pes)
+		}
 	})
 }
 
@@ -237,6 +254,9 @@ func TestAUsersFailureIsNotRetried(t *testing.T) {
 			_, err := streams.Collect(ctx, run(ctx, visitJoin, streams.Of(in...)))
 			if !strings.Contains(fmt.Sprint(err), "the user's "+fail) || errors.Is(err, errUser) != (fail == "error") || runs[13].Load() != 1 {
 				t.Errorf("the item ran %d times, and the job gave %v", runs[13].Load(), err)
+			}
+			if fail == "error" && !strings.Contains(fmt.Sprint(err), "n:13") {
+				t.Errorf("the error names no item: %v", err)
 			}
 			rtstest.Settle(ctx, t)
 		}

@@ -48,6 +48,7 @@ func runSchedule(seed uint64) (*world, error) {
 	}
 	w := newWorld(seed, loose, 1+random.IntN(6), options...)
 	w.slots, w.latency = random.IntN(2)*20, w.upTo(5*ms)
+	w.weight, w.below = random.IntN(2)*flightBytes/10, random.IntN(3)/2*3
 	grain := []time.Duration{10 * time.Microsecond, 2 * ms, 40 * ms}[random.IntN(3)]
 	w.cost = func(item int) time.Duration { return grain * time.Duration(1+item%3+20*(item%17/16)) }
 	sizes := make([]int, random.IntN(8))
@@ -173,6 +174,60 @@ func TestPlannedRemovalsCostNoAttempts(t *testing.T) {
 		if over, err := w.run(time.Minute); !over || err != nil || w.nextPE < 8 {
 			t.Errorf("over: %v, with %v, after using %d PEs", over, err, w.nextPE)
 		}
+	}
+}
+
+func TestVacatedRecruitsAreRetired(t *testing.T) {
+	w := newWorld(1, true, 2)
+	w.slots, w.cost = 100, func(int) time.Duration { return 10 * ms }
+	w.feed([]int{500})
+	for i := range 5 {
+		w.at(time.Duration(1+i)*400*ms, func() { w.onCommand(Vacate(w.pes[0])) })
+	}
+	if _, err := w.run(time.Minute); err != nil || !slices.Equal(w.live(), []int{0, 1, 6}) {
+		t.Errorf("PEs %v are left, with error %v", w.live(), err)
+	}
+}
+
+func TestAnotherJobsReplacementIsLeftToRetire(t *testing.T) {
+	w := newWorld(1, true, 3)
+	w.slots, w.cost = 100, func(int) time.Duration { return 10 * ms }
+	w.feed([]int{5000})
+	w.at(time.Second, func() { w.kill(1, 0) })
+	w.at(1500*ms, func() { w.arrive() })
+	for _, c := range []struct {
+		at      time.Duration
+		workers int
+	}{{2 * time.Second, 2}, {5 * time.Second, 3}} { // no one retired it, so it was no replacement
+		w.at(c.at, func() {
+			if len(w.hands) != c.workers {
+				t.Errorf("%d workers at %v, want %d", len(w.hands), c.at, c.workers)
+			}
+		})
+	}
+	if _, err := w.run(time.Minute); err != nil || w.now < 5*time.Second {
+		t.Errorf("it ended at %v with %v", w.now, err)
+	}
+}
+
+func TestARefusedRecruitmentIsTriedAgain(t *testing.T) {
+	w := newWorld(1, true, 2, Workers(4))
+	w.cost = func(int) time.Duration { return 10 * ms }
+	w.feed([]int{2000})
+	w.at(time.Second, func() { w.slots = 3 })
+	if _, err := w.run(time.Minute); err != nil || len(w.hands) != 4 {
+		t.Errorf("it ended with %d workers and error %v", len(w.hands), err)
+	}
+}
+
+func TestWaitingSumsAreBounded(t *testing.T) {
+	w := newWorld(1, false, 3)
+	w.ledger.gauge, w.weight = nil, 1<<20
+	w.cost = func(item int) time.Duration { return max(50*ms, time.Hour*time.Duration(1-min(item, 1))) }
+	w.feed([]int{100, 100})
+	w.run(time.Minute)
+	if waiting := w.ledger.waiting; waiting < 2 || waiting > flightBytes>>20+2 {
+		t.Errorf("%d sums of 1 MiB wait behind a slow one", waiting)
 	}
 }
 

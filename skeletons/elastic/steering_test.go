@@ -3,6 +3,7 @@ package elastic_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -85,6 +86,11 @@ func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
 		}
 		s.end()
 		rtstest.Settle(ctx, t)
+		for range eden.Membership(ctx).All(ctx) {
+			if eden.NumPE(ctx) <= 3 {
+				break
+			}
+		}
 		same(t, "PEs that are left", []int{0, 1, joined}, eden.PEs(ctx))
 	}, rtstest.On(rtstest.Embedded, rtstest.Processes), rtstest.PEs(2))
 }
@@ -124,6 +130,48 @@ func TestUnreadReportsHoldNothingUp(t *testing.T) {
 			t.Errorf("%d results, and the reports %+v", len(got), told)
 		}
 	}, rtstest.Windows(1))
+}
+
+var inflated = elastic.Map("inflated", eden.Pure(func(n int) []byte { return make([]byte, n) }), often)
+
+func TestAStalledReaderStopsTheWorkAndNotTheSteering(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		commands, command := streams.Pipe[elastic.Command]()
+		results, reports, err := inflated.Steer(ctx, streams.Iterate([]int{1 << 20}, slices.Clone), commands)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer results.Close()
+		for r, err := range reports.All(ctx) {
+			if err != nil || r.Results > 100 {
+				t.Fatalf("%d results of 1 MiB are unread; error %v", r.Results, err)
+			}
+			if r.Results > 0 && r.Throughput == 0 && r.Output.Utilisation > 0.9 {
+				if command.Send(elastic.Resize(4)); len(r.Workers) == 4 {
+					return
+				}
+			}
+		}
+		t.Error("the reports ended")
+	}, rtstest.On(rtstest.Embedded))
+}
+
+var weighed = elastic.MapReduce("weighed", eden.Pure(func(item []byte) int { return len(item) }), func(a, b int) int { return a + b }, 0)
+
+func TestFinishedBagsAreNotKept(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		bags := streams.Map(streams.Range(0, 1000), eden.Pure(func(int) [][]byte { return [][]byte{make([]byte, 1<<20)} }))
+		read := 0
+		for _, err := range run(ctx, weighed, bags).All(ctx) {
+			if read++; err != nil || read%100 == 0 {
+				var m runtime.MemStats
+				runtime.GC()
+				if runtime.ReadMemStats(&m); err != nil || m.HeapAlloc > 100<<20 {
+					t.Fatalf("after %d bags of 1 MiB the heap has %d MiB; error %v", read, m.HeapAlloc>>20, err)
+				}
+			}
+		}
+	}, rtstest.On(rtstest.Embedded))
 }
 
 func TestATargetRecruitsWorkers(t *testing.T) {

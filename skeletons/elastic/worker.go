@@ -3,6 +3,7 @@ package elastic
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
 )
 
 // An order gives a worker a sub-bag, or takes one back.
@@ -55,7 +57,10 @@ func (k kernel[A, R]) serve(ctx context.Context, orders streams.Stream[order[A]]
 		}
 		ctx, finish := context.WithCancel(ctx)
 		inHand[o.ticket] = job{ctx, finish}
-		return streams.Of(func() (reply[R], error) { return k.work(job{ctx, finish}, o.items) })
+		return streams.Of(func() (reply[R], error) {
+			defer func() { o.items = nil }() // the buffer cannot weigh a function, and may keep many
+			return k.work(job{ctx, finish}, o.items)
+		})
 	})
 	return streams.Map(streams.Buffer(ctx, todo), func(_ context.Context, w work) (reply[R], error) { return w() }), nil
 }
@@ -84,6 +89,12 @@ func (k kernel[A, R]) work(j job, items []A) (r reply[R], err error) {
 		return reply[R]{outcome: outcome{took: r.took}}, nil
 	case errors.Is(err, eden.ErrLost):
 		r.lost, err = err, nil
+	case err != nil && r.done < len(items):
+		return r, fmt.Errorf("%s: %w", brief(items[r.done]), err)
+	}
+	if k.gauge == nil {
+		size, _ := trans.Sizer[R]()
+		r.bytes = size(&r.result)
 	}
 	return r, err
 }
@@ -113,7 +124,7 @@ func Local[T any](ctx context.Context, open func(context.Context) (T, error)) (T
 	key := reflect.TypeFor[T]()
 	get, ok := l.values.Load(key)
 	if !ok {
-		get, _ = l.values.LoadOrStore(key, sync.OnceValues(func() (T, error) { return open(l.ctx) }))
+		get, _ = l.values.LoadOrStore(key, sync.OnceValues(func() (T, error) { return open(offCoordinator(l.ctx)) }))
 	}
 	value, err := get.(func() (T, error))()
 	if err != nil {

@@ -24,6 +24,8 @@ type world struct {
 	latency   time.Duration // at most
 	slots     int           // PEs that can still be recruited
 	poison    int           // the item that kills its PE, or -1
+	weight    int           // of an item's result
+	below     int           // how many more times a PE below a worker is lost
 	onResult  func([]int)
 	violation error
 
@@ -86,10 +88,14 @@ func (w *world) run(deadline time.Duration) (over bool, err error) {
 		for _, a := range w.actions {
 			w.act(a)
 		}
-		for _, result := range w.ledger.due {
+		due := w.ledger.due
+		for _, result := range due.results {
 			w.onResult(result)
 		}
-		w.actions, w.ledger.due = nil, nil
+		if due.bytes > 0 {
+			w.at(w.now+w.upTo(w.latency), func() { w.onTaken(due.bytes) })
+		}
+		w.actions, w.ledger.due = nil, delivery[[]int]{}
 	}
 	return over, err
 }
@@ -164,6 +170,11 @@ func (w *world) work(a action) {
 			worker.free = time.Hour
 			return
 		}
+		if w.below > 0 && w.random.IntN(20) == 0 {
+			w.below, w.deaths, r.lost = w.below-1, w.deaths+1, eden.ErrLost
+			break
+		}
+		r.bytes += w.weight
 		r.took, r.result = r.took+w.cost(items[r.done]), append(r.result, items[r.done])
 	}
 	worker.free = began + r.took
