@@ -35,6 +35,9 @@ type response struct {
 
 const plain = "text/plain; charset=utf-8"
 
+// With X-Go-Pprof, "go tool pprof" shows the text of a refusal.
+const fixedHeaders = "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nX-Go-Pprof: 1\r\n"
+
 // The statuses.
 const (
 	ok           = "200 OK"
@@ -80,8 +83,7 @@ func (s *Server) converse(conn net.Conn) {
 		answer = s.route(ctx, r)
 	}
 	_ = conn.SetDeadline(time.Now().Add(patience))
-	head := fmt.Sprintf("HTTP/1.0 %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\r\n",
-		answer.status, answer.kind, len(answer.body))
+	head := fmt.Sprintf("HTTP/1.0 %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n%s\r\n", answer.status, answer.kind, len(answer.body), fixedHeaders)
 	if r.method == "HEAD" {
 		answer.body = nil
 	}

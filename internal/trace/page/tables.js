@@ -8,12 +8,12 @@ function fillTable(id, head, rows, numeric) {
 
 function showSummary(trace, from, to) {
   const pes = trace.pes.map(pe => ({ pe, ...sharesOf(pe, pe.lanes[0], from, to) })).filter(({ length }) => length > 0);
-  const work = sum(pes, pe => pe.times[WORKING]), step = (to - from) / 100;
-  const busiest = pes.reduce((most, pe) => pe.times[WORKING] > most.times[WORKING] ? pe : most, pes[0]);
+  const mean = sum(pes, pe => pe.times[WORKING]) / sum(pes, pe => pe.length), step = (to - from) / 100;
+  const busiest = pes.reduce((most, pe) => pe.shares[WORKING] > most.shares[WORKING] ? pe : most, pes[0]);
   byId("range").textContent = `from ${formatTime(from, step, to)} to ${formatTime(to, step)}`;
-  byId("balance").textContent = work > 0
-    ? `The PEs worked ${formatShare(work / sum(pes, pe => pe.length))} of the time. ` +
-      `Imbalance: the busiest, PE ${busiest.pe.number}, worked ${(busiest.times[WORKING] * pes.length / work).toFixed(2)} times the mean.`
+  byId("balance").textContent = mean > 0
+    ? `The PEs worked ${formatShare(mean)} of the time. ` +
+      `Imbalance: the busiest, PE ${busiest.pe.number}, worked ${(busiest.shares[WORKING] / mean).toFixed(2)} times the mean.`
     : "No PE worked.";
   const rows = pes.map(({ pe, shares }) => [`PE ${pe.number}`, ...STACKED.map(state => formatShare(shares[state]))]);
   fillTable("shares", ["", "working", "input", "output", "idle"], rows, [1, 2, 3, 4]);
