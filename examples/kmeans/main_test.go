@@ -89,6 +89,7 @@ func TestBadInput(t *testing.T) {
 		"NaN,NaN\n1,2\n":       line(1) + `column 1 is "NaN"`,
 		"1,2\n1e200,2\n":       line(2) + `column 1 is "1e200"`,
 		"1,2\n3\n":             line(2) + "wrong number of fields",
+		"1 2\n3 4\n":           "--separator",
 		"1;2\n3;4\n":           "--separator",
 		",x\n0,5\n1,6\n":       line(2) + `column 1 is "0", but is empty in the first row`,
 		"x,kind\n1,a\n":        "--columns",

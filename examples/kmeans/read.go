@@ -120,7 +120,7 @@ func (t *table) advice(cells []string, bad string) string {
 	switch {
 	case len(t.points) > 0:
 		return ""
-	case strings.ContainsAny(bad, ";\t|"):
+	case strings.ContainsAny(bad, ";\t|"), len(cells) == 1 && slices.ContainsFunc(strings.Fields(bad), isNumber):
 		return ": does the file need --separator?"
 	case isNumber(strings.Replace(bad, ",", ".", 1)):
 		return ": write numbers with a decimal point, and no commas"
