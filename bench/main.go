@@ -41,6 +41,7 @@ var rows = []row{
 	{"elastic-scaling", "the elastic MapReduce on 1 to 20 workers, at three grains", elasticScaling},
 	{"elastic-fusion", "the same, against Map and then Reduce", elasticFusion},
 	{"elastic-resizing", "service time through resizes and a crash (one run)", elasticResizing},
+	{"tracing", "word count with a trace, against without", tracing},
 	{"groupby", "50 million integer pairs, against goroutines with built-in maps", groupBy},
 	{"streams", "streams of floats, byte slices and structs, against plain TCP", streamRates},
 	{"latency", "a round trip and a spawn, against plain TCP", latency},

@@ -32,7 +32,7 @@ func (s *scratch) explain(err error) error {
 	if err == nil || s.ctx.Err() != nil {
 		return context.Cause(s.ctx)
 	}
-	return fmt.Errorf("the pairs that do not fit in memory go to disk, under %s (set TMPDIR to change that): %w", os.TempDir(), err)
+	return fmt.Errorf("cannot keep the job's data on disk, under %s (set TMPDIR to change that): %w", os.TempDir(), err)
 }
 
 func writeFrame[T any](s *scratch, value T) error {

@@ -49,7 +49,7 @@ func TestAFullDiskIsAClearError(t *testing.T) {
 		}{{disk{Folder: filepath.Join(folder, "missing")}, syscall.ENOENT}, {disk{folder, mib}, syscall.EFBIG}} {
 			ctx, _ := onDisk(ctx, t, c.disk)
 			_, err := collect(ctx, skewed(budgeted{transposed, tiny}), streams.Range(0, 5))
-			mustMention(t, c.disk, err, "PE 1", "do not fit in memory", c.disk.Folder, "TMPDIR", c.cause.Error())
+			mustMention(t, c.disk, err, "PE 1", "data on disk", c.disk.Folder, "TMPDIR", c.cause.Error())
 			_, err = collect(ctx, skewed(budgeted{durable, tiny}), streams.Range(0, 5))
 			mustMention(t, c.disk, err, "PE 1", c.disk.Folder, "TMPDIR", c.cause.Error())
 		}
