@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -99,6 +100,9 @@ func (f *format) begin(s *scanner) (columns []string, _ error) {
 		block, err := s.peek(1)
 		if err != nil || len(block) == 0 {
 			return nil, err
+		}
+		if f.header && s.holdsCR(bytes.TrimRight(block, "\r\n")) { // an editor has added the final LF
+			return nil, errOnlyCR
 		}
 		if err := parse(string(block), s.lines); err != nil {
 			if block[0] == '{' && json.Valid(block) {

@@ -33,6 +33,7 @@ func TestAWrongHeaderIsExplained(t *testing.T) {
 		"a\tb\n":             `is the separator '\t'?`,
 		"Report\na,b\n1,2\n": "is that a title line to skip?",
 		"a,b\r1,2\r3,4\r":    "its lines end in CR alone",
+		"b,c\r1,2\r3,4\n":    "its lines end in CR alone",
 		"a,b\n1,2\n3\n":      "wrong number of fields: 1, after 2",
 	} {
 		paths := file(t, "in", text)
