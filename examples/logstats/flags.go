@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,14 @@ func parseFlags() (f flags) {
 	if match := extension.FindStringSubmatch(strings.ToLower(f.paths[0])); f.format == "" && match != nil {
 		f.format = match[1]
 	}
+	flag.Visit(func(set *flag.Flag) {
+		if set.Name == "out" && f.out == "" {
+			refuse("--out is empty: name a folder")
+		}
+	})
 	switch {
+	case slices.ContainsFunc(f.paths[1:], func(path string) bool { return strings.HasPrefix(path, "--") }):
+		refuse("put the flags before the files")
 	case keys[f.by] == nil:
 		refuse("requests cannot be grouped by %q", f.by)
 	case utf8.RuneCountInString(f.separator) != 1:

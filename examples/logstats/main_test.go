@@ -127,5 +127,7 @@ func TestBadArguments(t *testing.T) {
 	program.Refuses(t, `grouped by "agent"`, "--by", "agent", "log")
 	program.Refuses(t, `no format "xml"`, "--format", "xml", "log")
 	program.Refuses(t, "give one character", "--separator", `\t`, "log")
+	program.Refuses(t, "flags before the files", "log", "--by", "hour")
+	program.Refuses(t, "--out is empty", "--out", "", "log")
 	program.Refuses(t, "--skip is -1", "--skip", "-1", "log")
 }

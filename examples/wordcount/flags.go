@@ -38,18 +38,22 @@ func parseFlags() (f flags) {
 	if *inline {
 		f.reading = append(f.reading, files.Inline())
 	}
-	topGiven := false
-	flag.Visit(func(given *flag.Flag) { topGiven = topGiven || given.Name == "top" })
+	given := map[string]bool{}
+	flag.Visit(func(set *flag.Flag) { given[set.Name] = true })
 	switch f.paths = flag.Args(); {
 	case len(f.paths) == 0:
 		refuse("name a file, or - for standard input")
+	case slices.ContainsFunc(f.paths[1:], func(path string) bool { return strings.HasPrefix(path, "--") }):
+		refuse("put the flags before the files")
+	case given["out"] && f.out == "":
+		refuse("--out is empty: name a folder")
 	case !slices.Contains(variants, f.variant):
 		refuse("there is no variant %q", f.variant)
 	case f.top < 0:
 		refuse("--top is %d: it must be 0 or more", f.top)
 	case f.memory > 0 && f.variant == "lammel":
 		refuse("the lammel variant keeps everything in memory, so --memory cannot bound it")
-	case f.out != "" && topGiven && f.top > 0:
+	case f.out != "" && given["top"] && f.top > 0:
 		refuse("--out writes all the words, so leave out --top")
 	case f.out != "":
 		f.top = 0

@@ -175,5 +175,7 @@ func TestBadArguments(t *testing.T) {
 	program.Refuses(t, `no variant "fast"`, "--variant", "fast", "in")
 	program.Refuses(t, "--top is -1", "--top", "-1", "in")
 	program.Refuses(t, "give a size such as 64MiB", "--memory", "64", "in")
+	program.Refuses(t, "flags before the files", "in", "--top", "5")
+	program.Refuses(t, "--out is empty", "--out", "", "in")
 	program.Refuses(t, "leave out --top", "--out", "out", "--top", "5", "in")
 }

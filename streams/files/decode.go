@@ -144,6 +144,9 @@ func explain(format string, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return fmt.Errorf("the %s data is truncated: %w", format, io.ErrUnexpectedEOF)
 	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return fmt.Errorf("the zstd data is damaged, or needs a window above 512 MiB (then pipe it through zstd -dc --long=31): %w", err)
+	}
 	return fmt.Errorf("the %s data cannot be read: %w", format, err)
 }
 

@@ -103,13 +103,14 @@ func TestDamagedDataIsAnError(t *testing.T) {
 func TestOtherFormatsAreNamed(t *testing.T) {
 	tar := strings.Repeat("\x00", 257) + "ustar\x0000"
 	for form, reason := range map[string]string{
-		"\xfd7zXZ\x00\x00\x04":          "xzcat",
-		"BZh91AY&SY\x01":                "bzcat",
-		"PK\x03\x04\x14\x00":            "zip archive",
-		"\xff\xfe\x00\x00a\x00\x00\x00": "UTF-32",
-		tar:                             "tar archive",
-		gzipped(tar):                    "tar archive",
-		gzipped(zstandard("text")):      "compressed twice",
+		"\xfd7zXZ\x00\x00\x04":                 "xzcat",
+		"BZh91AY&SY\x01":                       "bzcat",
+		"\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00": "--long=31",
+		"PK\x03\x04\x14\x00":                   "zip archive",
+		"\xff\xfe\x00\x00a\x00\x00\x00":        "UTF-32",
+		tar:                                    "tar archive",
+		gzipped(tar):                           "tar archive",
+		gzipped(zstandard("text")):             "compressed twice",
 	} {
 		for _, size := range []int{1, 1000} {
 			says(t, failure(t, files.Lines(file(t, "in", form), files.SplitSize(size))), reason)
