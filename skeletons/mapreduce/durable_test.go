@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -253,6 +254,40 @@ func TestDurableSpoolsInputThatIsReadOnce(t *testing.T) {
 		inputs[77] += strings.Repeat("x", 4*tiny)
 		expect(ctx, t, map[variant]process[string, mapreduce.Pair[string, int]]{"Durable": durableEcho}, inputs, want)
 	}, rtstest.On(rtstest.Embedded, rtstest.Processes))
+}
+
+var (
+	mostLive atomic.Uint64
+	sampling = mapreduce.Durable("sampling", mapreduce.Folded(func(_ context.Context, text string, emit func(int, int)) error {
+		if text[0] == '!' {
+			mostLive.Store(max(mostLive.Load(), liveHeap()))
+		}
+		emit(0, 1)
+		return nil
+	}, add), mapreduce.Memory(tiny), mapreduce.Workers(1))
+)
+
+func liveHeap() uint64 {
+	runtime.GC()
+	return memStats().HeapAlloc
+}
+
+// Each input is a task, and together they take 64 MiB. The window keeps few in flight.
+func TestDurableForgetsTheInputOfFinishedTasks(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		const inputs = 512
+		before := liveHeap()
+		mostLive.Store(before)
+		got := mustCollect(ctx, t, sampling, streams.Map(streams.Range(0, inputs), eden.Pure(func(i int) string {
+			if i%50 == 0 {
+				return "!"
+			}
+			return strings.Repeat("x", 128<<10)
+		})))
+		if grown := mostLive.Load() - before; grown > 16*mib || len(got) != 1 || got[0].Value != inputs {
+			t.Errorf("the live heap grew by %d MiB, and the result is %v", grown/mib, got)
+		}
+	}, rtstest.On(rtstest.Embedded), rtstest.PEs(2), rtstest.Windows(1))
 }
 
 func TestDurableRefusesHandles(t *testing.T) {
