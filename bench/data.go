@@ -80,7 +80,7 @@ const stride = 2_654_435_761
 func (v vocabulary) file(b *bench) string {
 	return b.file(fmt.Sprintf("words-%d-%d.txt", v.words, v.distinct), func(w *bufio.Writer) error {
 		for i := range v.words {
-			w.Write(append(appendWord(w.AvailableBuffer(), int(uint64(i)*stride%uint64(v.words))%v.distinct), "         \n"[i%10]))
+			_, _ = w.Write(append(appendWord(w.AvailableBuffer(), int(uint64(i)*stride%uint64(v.words))%v.distinct), "         \n"[i%10]))
 		}
 		return nil // a Writer keeps its error for Flush
 	})
@@ -99,7 +99,7 @@ func (v vocabulary) top(n int) answer {
 	var r recorder
 	w := bufio.NewWriter(&r)
 	for number := range n {
-		w.Write(fmt.Appendf(appendWord(w.AvailableBuffer(), number), "\t%d\n", (v.words-number+v.distinct-1)/v.distinct))
+		_, _ = w.Write(fmt.Appendf(appendWord(w.AvailableBuffer(), number), "\t%d\n", (v.words-number+v.distinct-1)/v.distinct))
 	}
 	w.Flush()
 	return r.answer()
