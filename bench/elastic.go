@@ -143,11 +143,15 @@ func elasticScaling(b *bench) {
 }
 
 func elasticFusion(b *bench) {
-	fused, fusedTimes := b.sweep("MapReduce", "fused", 4*time.Millisecond)
-	composed, composedTimes := b.sweep("Map, then Reduce", "composed", 4*time.Millisecond)
-	for _, i := range []int{0, len(workerCounts) - 1} {
-		b.compare(serviceTime, fused[i], composed[i], goal{})
+	var charts []chart
+	for _, grain := range []time.Duration{time.Millisecond, 4 * time.Millisecond} {
+		fused, fusedTimes := b.sweep("MapReduce", "fused", grain)
+		composed, composedTimes := b.sweep("Map, then Reduce", "composed", grain)
+		for _, i := range []int{0, len(workerCounts) - 1} {
+			b.compare(serviceTime, fused[i], composed[i], goal{})
+		}
+		charts = append(charts, chart{title: fmt.Sprint("Fused and composed, at a grain of ", grain), x: "workers", y: "ms for each bag",
+			logarithmic: true, curves: []curve{fusedTimes, composedTimes}})
 	}
-	b.draw("elastic-fusion", chart{title: "Fused and composed, at a grain of 4 ms", x: "workers", y: "ms for each bag", logarithmic: true,
-		curves: []curve{fusedTimes, composedTimes}})
+	b.draw("elastic-fusion", charts...)
 }

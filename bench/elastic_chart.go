@@ -97,7 +97,7 @@ func (c chart) draw(out *strings.Builder, edge float64) (end float64) {
 	}
 	for _, m := range c.marks {
 		line(dashed, point{m.x, ys[0]}, point{m.x, ys[len(ys)-1]})
-		text(x(m.x)+4, top+14, "", m.label)
+		text(x(m.x), top-4, centred, m.label)
 	}
 	for i, curve := range c.curves {
 		style, colour := dashed, "#777"
@@ -106,7 +106,7 @@ func (c chart) draw(out *strings.Builder, edge float64) (end float64) {
 			style = `stroke-width="2" stroke="` + colour + `"`
 		}
 		line(style, curve.points...)
-		text(left+100*float64(i), 42, `font-weight="bold" fill="`+colour+`"`, curve.name)
+		text(left+100*float64(i), 38, `font-weight="bold" fill="`+colour+`"`, curve.name)
 	}
 	return end
 }
