@@ -62,6 +62,9 @@ func kube(args []string) (status int, err error) {
 	if err := parse(flags, args); err != nil {
 		return 0, err
 	}
+	if before := len(args) - flags.NArg() - 1; flags.NArg() > 0 && (before < 0 || args[before] != "--") {
+		return 0, usageError{fmt.Errorf("%q is not a flag: the program's arguments come after --", flags.Arg(0))}
+	}
 	job.PEs, job.Args, job.Name = *pes, flags.Args(), cmp.Or(job.Name, nameOf(job.Image))
 	if err := job.check(); err != nil {
 		return 0, usageError{err}
@@ -77,9 +80,11 @@ func kube(args []string) (status int, err error) {
 const maxName = 52
 
 var (
-	validName     = regexp.MustCompile(`^[a-z]([a-z0-9-]*[a-z0-9])?$`)
-	validImage    = regexp.MustCompile(`^\w[\w.:/@\[\]+-]*$`)
-	validQuantity = regexp.MustCompile(`^(\d+(\.\d+)?(m|k|[MGT]|[KMGT]i)?)?$`)
+	validName  = regexp.MustCompile(`^[a-z]([a-z0-9-]*[a-z0-9])?$`)
+	validImage = regexp.MustCompile(`^\w[\w.:/@\[\]+-]*$`)
+	validCPU   = regexp.MustCompile(`^(\d*\.?\d+|\d+m)?$`)
+	// Without a unit, Kubernetes would count bytes.
+	validMemory = regexp.MustCompile(`^(\d*\.?\d+(k|[MGT]|[KMGT]i))?$`)
 )
 
 func (j kubeJob) check() error {
@@ -90,9 +95,9 @@ func (j kubeJob) check() error {
 		return fmt.Errorf("%q is not the name of an image", j.Image)
 	case !validName.MatchString(j.Name) || len(j.Name) > maxName:
 		return fmt.Errorf("the name is %q: --name takes up to %d of a-z, 0-9 and -, from a letter to a letter or digit", j.Name, maxName)
-	case !validQuantity.MatchString(j.CPU):
+	case !validCPU.MatchString(j.CPU):
 		return fmt.Errorf("--cpu is %q: give a quantity such as 1 or 500m", j.CPU)
-	case !validQuantity.MatchString(j.Memory) || strings.HasSuffix(j.Memory, "m"):
+	case !validMemory.MatchString(j.Memory):
 		return fmt.Errorf("--memory is %q: give a quantity such as 512Mi or 2Gi", j.Memory)
 	case slices.ContainsFunc(j.Args, func(arg string) bool { return !utf8.ValidString(arg) }):
 		return errors.New("an argument is not UTF-8, which a manifest cannot hold")

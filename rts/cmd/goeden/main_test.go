@@ -66,6 +66,9 @@ func TestMistakes(t *testing.T) {
 		"kube -n 2 --image x --name Big":     "--name takes",
 		"kube -n 2 --image x --cpu all":      "--cpu",
 		"kube -n 2 --image x --memory 512m":  "--memory",
+		"kube -n 2 --image x --memory 512":   "--memory",
+		"kube -n 2 --image x --cpu 2Gi":      "--cpu",
+		"kube -n 2 --image x in --cpu 1":     "come after --",
 		"kube -n 2 --image x -- caf\xe9.txt": "not UTF-8",
 	} {
 		if got := goeden(t, strings.Fields(args)...).Ends(2, reason); got.Stdout != "" {
