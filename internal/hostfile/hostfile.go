@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSlots is the most slots that a file may hold in all.
@@ -45,9 +48,12 @@ func Read(path string) ([]Host, error) {
 }
 
 func parse(r io.Reader) (hosts []Host, err error) {
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	for number := 1; lines.Scan(); number++ {
-		text, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
+		if strings.Contains(strings.TrimSpace(lines.Text()), "\r") { // a comment would hide the hosts after it
+			return nil, fmt.Errorf("line %d: lines must end in LF or CRLF, not in CR alone", number)
+		}
+		text, _, _ := strings.Cut(lines.Text(), "#")
 		fields := strings.Fields(text)
 		if len(fields) == 0 {
 			continue
