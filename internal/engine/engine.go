@@ -9,7 +9,7 @@ import (
 )
 
 // An MPI launcher inside Slurm leaves Slurm's variables wrong, so it comes first.
-var engines = []engine{manual, kubernetes, openMPI, mpich, slurm}
+var engines = []engine{kubernetes, openMPI, mpich, slurm}
 
 // An engine has started this process if it has set its two variables.
 type engine struct {
@@ -44,7 +44,13 @@ func Take() (Seat, error) {
 		for _, e := range engines {
 			os.Unsetenv(e.size)
 		}
+		os.Unsetenv(manual.rank)
+		os.Unsetenv(manual.size)
 	}()
+	// With only one of the two, every rank would run the whole job by itself.
+	if rank, size := os.Getenv(manual.rank), os.Getenv(manual.size); rank != "" || size != "" && os.Getenv(kubernetes.rank) == "" {
+		return manual.seat()
+	}
 	for _, e := range engines {
 		if os.Getenv(e.rank) != "" && os.Getenv(e.size) != "" && (e.applies == nil || e.applies()) {
 			return e.seat()

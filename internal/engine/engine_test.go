@@ -39,6 +39,15 @@ func TestTake(t *testing.T) {
 	}
 }
 
+func TestARankNeedsASizeAndASizeARank(t *testing.T) {
+	for given, missing := range map[string]string{"EDEN_RANK": "EDEN_SIZE", "EDEN_SIZE": "EDEN_RANK"} {
+		t.Setenv(given, "2")
+		if _, err := Take(); err == nil || !strings.Contains(err.Error(), missing+` is ""`) {
+			t.Errorf("%s alone gave %v", given, err)
+		}
+	}
+}
+
 func TestAskingMPICHForTheJobsName(t *testing.T) {
 	var requests strings.Builder
 	name, err := askJobName(struct {
