@@ -70,6 +70,12 @@ func TestWhoMayNotJoin(t *testing.T) {
 	specimen.With(t, append(joiner, "EDEN_JOIN_WITHIN=300ms")...).Ends(1, "cannot join PE 0", "127.0.0.1:", "the job has ended")
 }
 
+func TestBindingToAnInterfaceThatIsMissing(t *testing.T) {
+	host, _ := invitation(t)
+	// No host can have this name, so no name server is asked.
+	specimen.With(t, append(host, "EDEN_BIND=ib/0")...).Ends(1, `no interface or address "ib/0" (EDEN_BIND)`)
+}
+
 func TestAJoinerEndsWhenItLosesPE0(t *testing.T) {
 	t.Parallel()
 	for sig, how := range map[syscall.Signal]string{syscall.SIGKILL: "lost PE 0", syscall.SIGSTOP: "lost PE 0: it was silent for 1.5s"} {

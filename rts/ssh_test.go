@@ -23,6 +23,10 @@ case $1 in
 down) echo "ssh: connect to host down: No route to host" >&2; exit 255 ;;
 alien) printf '\ngoeden host: Plan9 mips\n'; exec cat ;;
 mute) exec cat ;;
+deaf) exec </dev/null ;;
+jump*) # as a jump host's sshd would
+	mkdir "$0.login.$1"; sleep 0.5; waiting=$(ls -d "$0".login.* 2>/dev/null | wc -l); rmdir "$0.login.$1"
+	[ $waiting -le 10 ] || { echo "past MaxStartups" >&2; exit 255; } ;;
 esac
 exec env -i PATH="$PATH" GORACE="$GORACE" TMPDIR="$0.tmp" EDEN_FAKE_HOST="$1" sh -c "$2"
 `
@@ -41,7 +45,7 @@ func overSSH(t *testing.T, hosts string, variables ...string) fakeCluster {
 			t.Fatal(err)
 		}
 	}
-	return fakeCluster{script, append(variables, "EDEN_HOSTS="+script+".hosts", "EDEN_SSH=sh '"+script+"'", "EDEN_BIND=127.0.0.0/8")}
+	return fakeCluster{script, append(variables, "EDEN_HOSTS="+script+".hosts", "EDEN_SSH=LC_ALL=C sh '"+script+"'", "EDEN_BIND=127.0.0.0/8")}
 }
 
 func hostOf(pe specimen.PE) string {
@@ -69,6 +73,18 @@ func TestSSHFillsTheSlotsOverOneConnectionForEachHost(t *testing.T) {
 	specimen.Emptied(t, c.script+".tmp")
 }
 
+func TestSSHDoesNotSwampAJumpHost(t *testing.T) {
+	t.Parallel()
+	const hosts = 11
+	var file strings.Builder
+	for i := range hosts {
+		fmt.Fprintf(&file, "jump%d\n", i)
+	}
+	run := specimen.With(t, overSSH(t, file.String()).variables...)
+	expectEqual(t, hosts, len(run.Census()))
+	run.Succeeds()
+}
+
 func TestFreeSlotsServeForGrowthAndReplacement(t *testing.T) {
 	run := specimen.With(t, overSSH(t, "a\ndown\nb", "EDEN_PES=1").variables...)
 	run.Ask("recruit")
@@ -87,6 +103,7 @@ func TestSSHNamesAHostThatFails(t *testing.T) {
 	t.Parallel()
 	for host, reasons := range map[string][]string{
 		"down":  {"on down: ssh ended with exit status 255", "No route to host"},
+		"deaf":  {"on deaf: ", "ssh must pass its input on"},
 		"alien": {"on alien: the host is Plan9 mips, and the program is built for"},
 	} {
 		c := overSSH(t, "a\n"+host)

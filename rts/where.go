@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/goeden/goeden/internal/engine"
 	"github.com/goeden/goeden/internal/hostfile"
@@ -65,7 +66,7 @@ func overSSH(ctx context.Context, path string, config launch.Config) (*launch.Jo
 		return nil, fmt.Errorf("%d PEs were asked for, and the slots in %s add up to %d", config.PEs, path, slots)
 	}
 	config.PEs = 1 + cmp.Or(config.PEs, slots)
-	return launch.SSH(ctx, config, hosts, cmp.Or(os.Getenv("EDEN_SSH"), "ssh"))
+	return launch.SSH(ctx, config, hosts, cmp.Or(strings.TrimSpace(os.Getenv("EDEN_SSH")), "ssh"))
 }
 
 // minSecret is a length at which a secret cannot be guessed, if it is random.

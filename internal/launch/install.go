@@ -26,17 +26,21 @@ var unsafeInName = regexp.MustCompile(`[^\w.-]`)
 func installScript(size int64) string {
 	program := `"$d/` + unsafeInName.ReplaceAllString(filepath.Base(os.Args[0]), "_") + `"`
 	return fmt.Sprintf(`exec sh -c 'd=$(mktemp -d) || exit; c() { rm -rf "$d"; }; trap c EXIT; trap exit HUP INT PIPE TERM; `+
-		`echo; echo %s$(uname -sm); head -c %d >%s && [ $(wc -c <%[3]s) = %[2]d ] && chmod 700 %[3]s && %s=1 %[3]s'`,
+		`echo; echo %s$(uname -sm); head -c %d >%s; `+
+		`[ $(wc -c <%[3]s) = %[2]d ] || { echo the copy of the program is cut short: ssh must pass its input on, and $d must have room >&2; exit 1; }; `+
+		`chmod 700 %[3]s && %s=1 %[3]s'`,
 		systemLine, size, program, stewardVariable)
 }
 
-// install is the other side of the script. It returns the steward's output.
-func install(in io.Writer, out io.Reader) (io.Reader, error) {
+// install is the other side of the script. It calls loggedIn once the host has
+// answered, and returns the steward's output.
+func install(in io.Writer, out io.Reader, loggedIn func()) (io.Reader, error) {
 	lines := bufio.NewReader(out)
 	system, err := skipTo(lines, systemLine)
 	if err != nil {
 		return nil, err
 	}
+	loggedIn()
 	if own := runtime.GOOS + "/" + runtime.GOARCH; !suits(system, own) {
 		return nil, fmt.Errorf("the host is %s, and the program is built for %s: every PE must run the same binary", system, own)
 	}

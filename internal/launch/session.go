@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -14,7 +15,8 @@ import (
 type session struct {
 	config  Config
 	client  *exec.Cmd
-	stderr  *lineWriter // the client's, kept to explain a failure
+	logins  chan struct{} // holds a token for each session that is logging in
+	stderr  *lineWriter   // the client's, kept to explain a failure
 	begin   sync.Once
 	ready   chan struct{} // closed once the tether is set
 	gone    chan struct{} // closed once the client has exited
@@ -26,10 +28,11 @@ type session struct {
 	failure  error // why the session is over
 }
 
-func newSession(config Config, client, host string) *session {
+func newSession(config Config, client, host string, logins chan struct{}) *session {
 	s := &session{
 		config: config,
-		client: exec.Command("sh", "-c", "exec "+client+` "$@"`, "ssh", host),
+		logins: logins,
+		client: exec.Command("sh", "-c", "exec env "+client+` "$@"`, "ssh", host),
 		stderr: &lineWriter{to: io.Discard, lock: new(sync.Mutex)},
 		ready:  make(chan struct{}), gone: make(chan struct{}), closing: make(chan struct{}),
 		children: map[int]*child{},
@@ -73,6 +76,13 @@ func (s *session) run() {
 
 // converse runs the client, and returns why it has ended.
 func (s *session) converse() error {
+	select {
+	case s.logins <- struct{}{}:
+	case <-s.closing:
+		return errors.New("the job has ended")
+	}
+	makeWay := sync.OnceFunc(func() { <-s.logins })
+	defer makeWay()
 	size, err := executableSize()
 	if err != nil {
 		return err
@@ -96,7 +106,7 @@ func (s *session) converse() error {
 	})
 	defer late.Stop()
 	go func() {
-		notes, err := install(in, out)
+		notes, err := install(in, out, makeWay)
 		if !late.Stop() {
 			return
 		}

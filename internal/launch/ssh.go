@@ -11,6 +11,10 @@ import (
 	"github.com/goeden/goeden/internal/mesh"
 )
 
+// maxLogins is how many hosts are logged in to at once. They may share a jump
+// host, and sshd drops connections while ten have yet to authenticate.
+const maxLogins = 8
+
 // SSH starts PEs 1 and up in the slots of other hosts. Client is a shell command
 // that takes a host and a command, as ssh does.
 func SSH(ctx context.Context, config Config, hosts []hostfile.Host, client string) (*Job, error) {
@@ -22,8 +26,9 @@ func SSH(ctx context.Context, config Config, hosts []hostfile.Host, client strin
 	if mesh.Portable(config.Network.Bind) {
 		p.bind = config.Network.Bind
 	}
+	logins := make(chan struct{}, maxLogins)
 	for _, h := range hosts {
-		p.hosts = append(p.hosts, &poolHost{Host: h, pool: p, session: newSession(config, client, h.Name)})
+		p.hosts = append(p.hosts, &poolHost{Host: h, pool: p, session: newSession(config, client, h.Name, logins)})
 	}
 	return raise(ctx, config, p, config.Network.own(false))
 }

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -22,7 +23,11 @@ func bind(where string, port int) (net.Listener, error) {
 	case isGroup:
 		host = ips[0].String()
 	}
-	return net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if errors.As(err, new(*net.DNSError)) {
+		err = fmt.Errorf("this host has no interface or address %q (EDEN_BIND)", where)
+	}
+	return listener, err
 }
 
 // Portable reports whether a Bind makes sense on other hosts too.
