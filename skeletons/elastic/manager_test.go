@@ -9,7 +9,8 @@ import (
 
 // managed runs an endless stream of bags of 20 items for two minutes, and returns
 // the number of workers after each second.
-func managed(w *world, interval time.Duration) (sizes []int) {
+func managed(t *testing.T, w *world, interval time.Duration) (sizes []int) {
+	t.Helper()
 	read := 0
 	w.backups = true // the items are not distinct, which the world would take for repeats
 	w.source = func() ([]int, time.Duration, bool) {
@@ -19,7 +20,9 @@ func managed(w *world, interval time.Duration) (sizes []int) {
 	for second := range 120 {
 		w.at(time.Duration(second+1)*time.Second, func() { sizes = append(sizes, len(w.staying())) })
 	}
-	w.run(121 * time.Second)
+	if over, err := w.run(121 * time.Second); over {
+		t.Fatalf("the job ended: %v", err)
+	}
 	return sizes
 }
 
@@ -40,7 +43,7 @@ func TestManagerFollowsTheLoadWithoutOscillating(t *testing.T) {
 			mean := []time.Duration{40 * ms, 80 * ms, 15 * ms, 15 * ms}[w.now/(40*time.Second)]
 			return mean/2 + w.upTo(mean)
 		}
-		sizes := managed(w, 0)
+		sizes := managed(t, w, 0)
 		for phase, least := range []int{8, 16, 3} {
 			settled := sizes[40*phase+8 : 40*phase+39]
 			if !slices.IsSorted(settled) || settled[0] < least || slices.Max(settled) > least*13/10+1 {
@@ -65,7 +68,7 @@ func TestManagerSaysWhyATargetIsOutOfReach(t *testing.T) {
 	} {
 		w := newWorld(1, false, 2, Target(100*ms), Bounds(1, c.most))
 		w.slots, w.cost = c.slots, func(int) time.Duration { return 40 * ms }
-		sizes := managed(w, c.interval)
+		sizes := managed(t, w, c.interval)
 		if texts := complaints(w); len(texts) != 1 || !strings.Contains(texts[0], c.why) || !w.report().OutOfReach {
 			t.Errorf("want one complaint about %s, got %q", c.why, texts)
 		}
@@ -81,7 +84,7 @@ func TestReportsMeasureEachPart(t *testing.T) {
 	var r Report
 	w.at(10*time.Second, func() { w.report() })
 	w.at(110*time.Second, func() { r = w.report() })
-	managed(w, 100*ms) // 200 ms of work every 100 ms, for four workers
+	managed(t, w, 100*ms) // 200 ms of work every 100 ms, for four workers
 	near := func(what string, got, want float64) {
 		if got < want*0.97 || got > want*1.03 {
 			t.Errorf("%s is %v, want about %v", what, got, want)

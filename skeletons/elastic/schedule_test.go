@@ -225,7 +225,9 @@ func TestWaitingSumsAreBounded(t *testing.T) {
 	w.ledger.gauge, w.weight = nil, 1<<20
 	w.cost = func(item int) time.Duration { return max(50*ms, time.Hour*time.Duration(1-min(item, 1))) }
 	w.feed([]int{100, 100})
-	w.run(time.Minute)
+	if over, err := w.run(time.Minute); over {
+		t.Fatalf("the job ended: %v", err)
+	}
 	if waiting := w.ledger.waiting; waiting < 2 || waiting > flightBytes>>20+2 {
 		t.Errorf("%d sums of 1 MiB wait behind a slow one", waiting)
 	}
@@ -266,7 +268,9 @@ func TestBagsInFlightAreBounded(t *testing.T) {
 		next, bag = bag, []int{0}
 		return next, w.now + ms, true
 	}
-	w.run(5 * time.Second)
+	if over, err := w.run(5 * time.Second); over {
+		t.Fatalf("the job ended: %v", err)
+	}
 	if open := len(w.ledger.bags); open < 2 || open > flightBytes>>20 {
 		t.Errorf("%d bags of 1 MiB wait behind a slow one", open)
 	}

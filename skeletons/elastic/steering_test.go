@@ -86,8 +86,8 @@ func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
 		}
 		s.end()
 		rtstest.Settle(ctx, t)
-		for range eden.Membership(ctx).All(ctx) {
-			if eden.NumPE(ctx) <= 3 {
+		for _, err := range eden.Membership(ctx).All(ctx) {
+			if err != nil || eden.NumPE(ctx) <= 3 {
 				break
 			}
 		}
