@@ -151,8 +151,30 @@ func (s site) checkToken() {
 	s.expect("GET", "/debug/pprof/goroutine?pe=2&debug=1&"+token, 200, `launch\.Serve`)
 	s.expect("GET", "/debug/pprof/goroutine?pe=0&debug=1&"+token, 200, `status\.\(\*Server\)`)
 	s.expect("GET", "/debug/pprof/profile?pe=1&seconds=1&"+token, 200, `^\x1f`) // gzip
+	s.checkAbandonedProfile(token)
 	s.expect("GET", "/debug/pprof/heap?pe=7&"+token, 404, `live ones are \[0 1 2\]`)
 	s.expect("GET", "/debug/pprof/other?"+token, 400, "no profile")
+}
+
+// A PE makes one CPU profile at a time, so one that nobody waits for has to end.
+func (s site) checkAbandonedProfile(token string) {
+	profiling := func() bool {
+		response, err := http.Get("http://" + s.address + "/debug/pprof/goroutine?pe=2&debug=1&" + token)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		defer response.Body.Close()
+		stacks, _ := io.ReadAll(response.Body)
+		return strings.Contains(string(stacks), "pprof.profileWriter")
+	}
+	conn, err := net.Dial("tcp", s.address)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	fmt.Fprintf(conn, "GET /debug/pprof/profile?pe=2&seconds=600&%s HTTP/1.0\r\n\r\n", token)
+	eventually(s.t, "the profile has begun", profiling)
+	conn.Close()
+	eventually(s.t, "the profile has ended", func() bool { return !profiling() })
 }
 
 func TestLibraryLinksNoHeavyPackage(t *testing.T) {

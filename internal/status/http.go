@@ -80,6 +80,13 @@ func (s *Server) converse(conn net.Conn) {
 	answer := say(badRequest, "this is not an HTTP request")
 	r, err := readRequest(conn)
 	if err == nil {
+		if strings.HasPrefix(r.url.Path, profiles) { // one that is given up would keep the next from starting
+			_ = conn.SetReadDeadline(time.Time{})
+			s.serving.Go(func() {
+				_, _ = io.Copy(io.Discard, conn)
+				hangUp()
+			})
+		}
 		answer = s.route(ctx, r)
 	}
 	_ = conn.SetDeadline(time.Now().Add(patience))

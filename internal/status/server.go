@@ -26,6 +26,8 @@ import (
 // TokenVariable chooses the token that profiles and control need.
 const TokenVariable = "EDEN_STATUS_TOKEN"
 
+const profiles = "/debug/pprof/"
+
 // A Server answers on PE 0.
 type Server struct {
 	node     *node.Node
@@ -72,7 +74,7 @@ func (s *Server) Close() {
 
 func (s *Server) route(ctx context.Context, r request) response {
 	path, query := r.url.Path, r.url.Query()
-	profile, isProfile := strings.CutPrefix(path, "/debug/pprof/")
+	profile, isProfile := strings.CutPrefix(path, profiles)
 	switch {
 	case !s.answersTo(r.header.Get("Host")):
 		return say(forbidden, "this server is on loopback: ask for it by its address, or as localhost")
@@ -163,7 +165,7 @@ func (s *Server) scale(ctx context.Context, query url.Values) response {
 		return say(conflict, "name one of the elastic jobs %q", jobs)
 	}
 	if _, err := s.survey(ctx, node.Question{Job: name, Workers: workers}); err != nil {
-		return say(failed, "not every PE was told: %v", err)
+		return say(failed, `asked %q for %d workers, but a PE did not answer: "goeden status" shows which, and whether the job has changed`, name, workers)
 	}
 	return say(ok, "asked %q for %d workers, within its bounds", name, workers)
 }
