@@ -187,7 +187,7 @@ func TestMembershipAndMessages(t *testing.T) {
 	}
 	trace, left := readTrace(t, path), map[int]bool{}
 	for _, e := range trace.named("left") {
-		left[e.pe()] = strings.Contains(fmt.Sprint(e.Args["why"]), "retired")
+		left[e.pe()] = e.Args["why"] == "retired"
 	}
 	if joined := trace.named("joined"); len(joined) != 1 || joined[0].pe() != 3 || !cmp.Equal(left, map[int]bool{2: false, 3: true}) {
 		t.Errorf("joined: %+v; left, and whether by retiring: %v", joined, left)

@@ -23,6 +23,9 @@ const (
 	lastCall = 2 * time.Second
 )
 
+// errRetired stands in for an error that would read as a failure.
+var errRetired = errors.New("retired")
+
 // A tracer drains the recordings of all PEs into a collector.
 type tracer struct {
 	node      *node.Node
@@ -61,6 +64,9 @@ func newTracer(n *node.Node, path string) (_ *tracer, err error) {
 }
 
 func (t *tracer) note(c node.Change, at time.Duration, late bool) {
+	if errors.Is(c.Lost, node.ErrRetired) {
+		c.Lost = errRetired
+	}
 	if c.Lost != nil {
 		t.collector.Lose(c.PE, at, c.Lost)
 		return
