@@ -13,8 +13,6 @@ type Hooks struct {
 	Window int
 	// Process, if set, is told of the goroutines that start and wait.
 	Process *probe.Process
-	// Fork, if set, starts the goroutines of Go, so that the runtime can count them.
-	Fork func(func())
 }
 
 type (
@@ -49,15 +47,10 @@ func hooksOf(ctx context.Context) Hooks {
 func Go(ctx context.Context, f func() error, done func(error)) {
 	hooks := hooksOf(ctx)
 	hooks.Process.Enter()
-	run := func() {
+	go func() {
 		defer hooks.Process.Leave()
 		fault.Guard(f, done)
-	}
-	if hooks.Fork != nil {
-		hooks.Fork(run)
-	} else {
-		go run()
-	}
+	}()
 }
 
 // Count adds to the counter of that name, and to the value that it is expected to reach.
