@@ -140,9 +140,9 @@ func define[In, A, R, Out any](name string, k kernel[A, R], options []Option,
 
 // onClose returns a stream that stays silent, and calls f when it is closed, read or not.
 func onClose[T any](ctx context.Context, f func()) streams.Stream[T] {
-	return eden.Results([]eden.Future[T]{eden.Async(ctx, func(ctx context.Context) (none T, _ error) {
-		<-ctx.Done()
+	return eden.Results([]eden.Future[T]{eden.Async(ctx, func(ctx context.Context) (none T, err error) {
+		_, err = streams.Collect(ctx, streams.FromChan[T](nil)) // a trace would take <-ctx.Done() for work
 		f()
-		return none, context.Cause(ctx)
+		return none, err
 	})})
 }
