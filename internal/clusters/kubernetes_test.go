@@ -185,7 +185,7 @@ func TestKubernetesReplacesAWorker(t *testing.T) {
 	expectText(t, fmt.Sprintf("%d %s %q", joiner.Number, joiner.Host, joiner.Args), fmt.Sprintf("2 replaced-1 %q", args))
 	first.Input.Close()
 	first.Ends(0)
-	k.expect("Complete", first, worker)
+	k.expect("Complete", worker, first) // once PE 0 has succeeded, the controller deletes the other pods
 }
 
 func TestKubernetesFailsTheJobWithPE0(t *testing.T) {
