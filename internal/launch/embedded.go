@@ -79,7 +79,7 @@ func (h *hub) add(context.Context) (int, error) {
 		added.Admit(other)
 	}
 	for _, l := range h.losses {
-		added.Lose(l.pe, l.how)
+		node.Lose(l.pe, l.how, added)
 	}
 	nodes = append(slices.Clone(nodes), added)
 	h.nodes.Store(&nodes)
@@ -105,9 +105,7 @@ func (h *hub) lose(pe, accuser int, how string) {
 	nodes := *h.nodes.Load()
 	h.mu.Unlock()
 	nodes[pe].Halt()
-	for _, n := range nodes {
-		n.Lose(pe, how)
-	}
+	node.Lose(pe, how, nodes...)
 }
 
 func (h *hub) stop() error {

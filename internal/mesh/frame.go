@@ -34,7 +34,7 @@ const (
 	kindHeartbeat             // nothing but a sign of life
 	kindRoster                // Data is the roster from position A on, and its first B members founded the job
 	kindSuspect               // to PE 0: the link to PE A broke, and Data says how
-	kindLost                  // from PE 0: PE A is lost, and Data says how
+	kindLost                  // PE 0 has declared PE A lost, and Data says how
 	kindBye                   // from PE 0: the job is over, or this PE is retired
 	kinds
 )

@@ -26,7 +26,6 @@ type hosting struct {
 	next     int          // the first number that has not been given out
 	expected map[int]bool // numbers whose PEs have yet to join
 	complete chan struct{}
-	losses   []frame // for those who join later
 }
 
 // Host starts PE 0.
@@ -117,9 +116,6 @@ func (m *Mesh) enrol(h hello, c conn) (*link, verdict) {
 		m.introduce([]member{h.Member})
 	} else if expected && len(m.expected) == 0 {
 		close(m.complete)
-	}
-	for _, loss := range m.losses {
-		l.data.send(loss)
 	}
 	return l, verdict{PE: pe, Settings: m.settings}
 }

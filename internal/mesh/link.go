@@ -21,9 +21,10 @@ type link struct {
 	ended         chan struct{}
 
 	// Guarded by the mesh's lock.
-	conn   *wire // nil while connecting
-	told   int   // how much of the roster the peer is sure to have
-	silent int   // ticks since anything was heard
+	conn    *wire // nil while connecting
+	told    int   // how much of the roster the peer is sure to have
+	mourned int   // and how many of its losses
+	silent  int   // ticks since anything was heard
 }
 
 func newLink(peer, told int) *link {

@@ -78,11 +78,11 @@ func (m *Mesh) evict(pe, accuser int, how string) {
 	m.workers.Go(func() {
 		// The explanation comes first: a PE that is hung up on would exit with a story of its own.
 		if how == node.Retired {
-			m.announceLoss(pe, how)
+			m.lose(pe, how)
 			dismiss(l)
 			m.explain(pe, accuser, how)
 		} else {
-			m.announceLoss(pe, m.explain(pe, accuser, how))
+			m.lose(pe, m.explain(pe, accuser, how))
 		}
 		l.conn.Close()
 	})
@@ -91,24 +91,19 @@ func (m *Mesh) evict(pe, accuser int, how string) {
 // Retire removes a worker from the job on purpose, and lets it exit cleanly.
 func (m *Mesh) Retire(pe int) { m.evict(pe, 0, node.Retired) }
 
-func (m *Mesh) announceLoss(pe int, how string) {
-	loss := frame{kindLost, node.Frame{A: int64(pe), Data: []byte(how)}}
+// lose acts on PE 0's verdict. A worker may hear it from any PE, and more than once.
+func (m *Mesh) lose(pe int, how string) {
 	m.mu.Lock()
-	m.losses = append(m.losses, loss)
-	for _, other := range m.links {
-		other.control.send(loss)
-	}
-	m.mu.Unlock()
-	m.Node.Lose(pe, how)
-}
-
-// cutOff drops a worker's link to a PE that PE 0 has evicted.
-func (m *Mesh) cutOff(pe int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.evicted[pe] = true
 	if l := m.links[pe]; l != nil && l.conn != nil {
 		l.conn.Close()
 	}
 	delete(m.links, pe)
+	m.evicted[pe] = true
+	if verdict, news := m.roster.strike(pe, how); news && m.self == 0 {
+		for _, other := range m.links {
+			other.control.send(verdict)
+		}
+	}
+	m.mu.Unlock()
+	node.Lose(pe, how, m.Node)
 }

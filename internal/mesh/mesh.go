@@ -224,9 +224,8 @@ func (m *Mesh) receive(from int, f frame) error {
 		return m.meet(f.Frame)
 	case f.kind == kindSuspect && m.self == 0:
 		m.evict(int(f.A), from, fmt.Sprintf("could not be reached from PE %d: %s", from, f.Data))
-	case f.kind == kindLost && from == 0:
-		m.cutOff(int(f.A))
-		m.Node.Lose(int(f.A), string(f.Data))
+	case f.kind == kindLost:
+		m.lose(int(f.A), string(f.Data))
 	case f.kind == kindBye && from == 0:
 		m.end(nil)
 	default:

@@ -164,6 +164,15 @@ func TestAClosingPEBlamesNoOther(t *testing.T) {
 	}
 }
 
+func TestNoMessageOvertakesALoss(t *testing.T) {
+	pes := job(t, 4, Config{Secret: secret})
+	pes[1].lose(3, "was lost") // as if PE 0's verdict had reached only PE 1 so far
+	expectDelivery(t, pes[1], pes[2], "PE 3 is gone")
+	if live := pes[2].Node.Live(); !slices.Equal(live, []int{0, 1, 2}) {
+		t.Errorf("PE 2 got the message while its PEs were %v", live)
+	}
+}
+
 func TestBindAndAdvertise(t *testing.T) {
 	for _, c := range []struct{ bind, advertise, want string }{
 		{"", "", "127.0.0.1:"},

@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/goeden/goeden/internal/machine"
 	"github.com/goeden/goeden/internal/node"
@@ -11,9 +12,11 @@ import (
 // A roster lists the PEs in the order in which PE 0 let them in. Every PE has a
 // prefix of PE 0's, and passes on what is new in it ahead of its next message on
 // each link. So no message can mention a PE that its reader has not heard of.
+// Losses are passed on in the same way, so no error can overtake the loss behind it.
 type roster struct {
 	members  []member
 	founders int // how many were there at the start, and so are known to all; 0 until then
+	losses   []frame
 
 	// The latest part that was encoded, since most links want the same.
 	span [2]int
@@ -35,16 +38,27 @@ func (r *roster) find(pe int) member {
 	return member{}
 }
 
+// strike notes a loss, unless it is known.
+func (r *roster) strike(pe int, how string) (verdict frame, news bool) {
+	verdict = frame{kindLost, node.Frame{A: int64(pe), Data: []byte(how)}}
+	if news = !slices.ContainsFunc(r.losses, func(f frame) bool { return f.A == verdict.A }); news {
+		r.losses = append(r.losses, verdict)
+	}
+	return verdict, news
+}
+
 func (r *roster) tell(l *link) {
-	if l.peer == 0 || l.told == len(r.members) {
-		return
+	if l.told < len(r.members) && l.peer != 0 {
+		if span := [2]int{l.told, len(r.members)}; span != r.span {
+			r.span = span
+			r.news, _ = trans.Marshal(r.members[l.told:]) // numbers and strings always encode
+		}
+		l.data.send(frame{kindRoster, node.Frame{A: int64(l.told), B: int64(r.founders), Data: r.news}})
+		l.told = len(r.members)
 	}
-	if span := [2]int{l.told, len(r.members)}; span != r.span {
-		r.span = span
-		r.news, _ = trans.Marshal(r.members[l.told:]) // numbers and strings always encode
+	for ; l.mourned < len(r.losses); l.mourned++ {
+		l.data.send(r.losses[l.mourned])
 	}
-	l.data.send(frame{kindRoster, node.Frame{A: int64(l.told), B: int64(r.founders), Data: r.news}})
-	l.told = len(r.members)
 }
 
 // meet takes a part of the roster. Only with the first, which comes from PE 0,

@@ -94,30 +94,40 @@ func (n *Node) Admit(pes ...int) {
 	}
 }
 
-// Lose ends every port to pe, and ignores pe from now on. How completes the
-// sentence "PE 3 …".
-func (n *Node) Lose(pe int, how string) {
+// Lose has each of the nodes end every port to pe, and ignore pe from now on. How
+// completes the sentence "PE 3 …". The nodes, which are in order, all lose it at
+// one instant, so none can hear of the loss from another first.
+func Lose(pe int, how string, nodes ...*Node) {
 	err := fmt.Errorf("%w: PE %d %s", ErrLost, pe, how)
 	if how == Retired {
 		err = fmt.Errorf("%w: PE %d %w", ErrLost, pe, ErrRetired)
 	}
-	var ports []*Port
-	n.mu.Lock()
-	if n.unreachable(pe) != nil {
-		n.mu.Unlock()
-		return
+	for _, n := range nodes {
+		n.mu.Lock()
 	}
-	n.members.lost[pe] = err
+	var ports []*Port
+	for _, n := range nodes {
+		ports = append(ports, n.remove(pe, err)...)
+		n.mu.Unlock()
+	}
+	for _, port := range ports {
+		port.deliver(Message{Last: true, Err: err})
+	}
+}
+
+// remove notes a loss, and returns the ports that it ends. It needs n.mu.
+func (n *Node) remove(pe int, why error) (ports []*Port) {
+	if n.unreachable(pe) != nil {
+		return nil
+	}
+	n.members.lost[pe] = why
 	n.members.live = slices.DeleteFunc(slices.Clone(n.members.live), func(live int) bool { return live == pe })
-	n.members.announce(Change{PE: pe, Lost: err})
+	n.members.announce(Change{PE: pe, Lost: why})
 	for key, port := range n.ports {
 		if key.peer == pe {
 			ports = append(ports, port)
 			delete(n.ports, key)
 		}
 	}
-	n.mu.Unlock()
-	for _, port := range ports {
-		port.deliver(Message{Last: true, Err: err})
-	}
+	return ports
 }
