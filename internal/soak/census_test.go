@@ -1,0 +1,137 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/rts/rtstest"
+)
+
+const (
+	// The heap may grow by what maps, pools and Go's own scheduler keep from their
+	// busiest time, and by the record of each PE that has come and gone.
+	heapSlack      = 1 << 20
+	heapPerPE      = 1 << 10
+	censusPatience = 20 * time.Second
+)
+
+// Holdings is what a PE has while no job runs.
+type holdings struct {
+	Heap, Goroutines, Ports, Descriptors, Scratch int
+}
+
+func (h holdings) String() string {
+	return fmt.Sprintf("heap %d KiB, %d goroutines, %d ports, %d descriptors, %d scratch files",
+		h.Heap>>10, h.Goroutines, h.Ports, h.Descriptors, h.Scratch)
+}
+
+func (h holdings) exceeds(first holdings, everJoined int) bool {
+	return h.Heap > first.Heap+heapSlack+everJoined*heapPerPE || h.Goroutines > first.Goroutines ||
+		h.Ports > 0 || h.Descriptors > first.Descriptors || h.Scratch > 0
+}
+
+var inventory = eden.NewProcess("inventory", func(context.Context, struct{}) (h holdings, _ error) {
+	// Descriptors come first, since the collector closes those that were forgotten.
+	descriptors, err := filepath.Glob("/proc/self/fd/*")
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor) // the one that listed them is gone
+		if strings.HasSuffix(target, "(deleted)") {
+			h.Scratch++
+		}
+	}
+	runtime.GC()
+	runtime.GC() // pools are emptied in two steps
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	h.Heap, h.Goroutines, h.Descriptors = int(memory.HeapAlloc), runtime.NumGoroutine(), len(descriptors)
+	return h, err
+})
+
+var profile = eden.NewProcess("profile", func(_ context.Context, name string) (string, error) {
+	var text strings.Builder
+	err := pprof.Lookup(name).WriteTo(&text, 1)
+	return text.String(), err
+})
+
+// stacks returns the goroutines of every PE that answers.
+func stacks(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, censusPatience)
+	defer cancel()
+	var all strings.Builder
+	for _, pe := range eden.PEs(ctx) {
+		text, err := eden.Instantiate(ctx, profile, "goroutine", eden.On(pe)).Await(ctx)
+		fmt.Fprintf(&all, "PE %d (error: %v):\n%s\n", pe, err, text)
+	}
+	return all.String()
+}
+
+// census logs what each PE holds, and fails the test if that is more than at first.
+// A worker that has joined since then is held to the veteran's figures.
+func (s *soak) census(ctx context.Context, first map[int]holdings) map[int]holdings {
+	live := s.restore(ctx)
+	s.Logf("after %d trials and %d kills:", s.trials.Load(), s.kills.Load())
+	now := map[int]holdings{}
+	for _, pe := range live {
+		before := first[min(pe, veteran)]
+		grown := func() bool { return first != nil && now[pe].exceeds(before, live[len(live)-1]) }
+		// What has been told to end may take a moment.
+		deadline := time.Now().Add(censusPatience)
+		for now[pe] = s.holdings(ctx, pe); grown() && time.Now().Before(deadline); now[pe] = s.holdings(ctx, pe) {
+			time.Sleep(100 * time.Millisecond)
+		}
+		s.Logf("  PE %d: %v", pe, now[pe])
+		if grown() {
+			heap, _ := eden.Instantiate(ctx, profile, "heap", eden.On(pe)).Await(ctx) // only to explain the failure
+			s.Fatalf("PE %d has grown from %v\n%s\n%s", pe, before, stacks(ctx), heap)
+		}
+	}
+	return now
+}
+
+// restore brings the idle runtime to the same shape for each census: the first
+// number of PEs, each connected to all the others.
+func (s *soak) restore(ctx context.Context) (live []int) {
+	rtstest.Settle(ctx, s.T)
+	s.replenish(ctx)
+	live = eden.PEs(ctx)
+	for _, extra := range live[pes:] {
+		if err := eden.Retire(ctx, extra); err != nil {
+			s.Fatal(err)
+		}
+	}
+	if live[veteran] != veteran {
+		s.Fatalf("PE %d is gone, although it was not killed", veteran)
+	}
+	if _, err := allReduce.Run(ctx, make([][]int, pes)); err != nil {
+		s.Fatal(err)
+	}
+	return live[:pes]
+}
+
+func (s *soak) holdings(ctx context.Context, pe int) holdings {
+	rtstest.Settle(ctx, s.T)
+	n, err := node.From(ctx)
+	if err != nil {
+		s.Fatal(err)
+	}
+	stats, err := n.Stats(ctx, pe, false)
+	if err != nil {
+		s.Fatal(err)
+	}
+	h, err := eden.Instantiate(ctx, inventory, struct{}{}, eden.On(pe)).Await(ctx)
+	if err != nil {
+		s.Fatal(err)
+	}
+	h.Ports = stats.Ports
+	return h
+}
