@@ -84,7 +84,7 @@ var streamBags = distributed("bags", func(ctx context.Context, j job) (err error
 	if err != nil {
 		return err
 	}
-	digest, err := streams.Fold(ctx, sums, 0, func(digest int64, sum item) int64 { return 31*digest + sum.values[itemInts-1] })
+	digest, err := streams.Fold(ctx, sums, func(digest int64, sum item) int64 { return 31*digest + sum.values[itemInts-1] }, 0)
 	serviceTime.report(since(began) / float64(j.N))
 	return say(digest, err)
 })

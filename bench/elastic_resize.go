@@ -68,7 +68,7 @@ func follow[Out any](ctx context.Context, s elastic.Skeleton[[]item, Out], bags 
 		return err
 	}
 	digest := eden.Async(ctx, func(ctx context.Context) (int64, error) {
-		return streams.Fold(ctx, results, 0, func(digest int64, result Out) int64 { return 31*digest + value(result) })
+		return streams.Fold(ctx, results, func(digest int64, result Out) int64 { return 31*digest + value(result) }, 0)
 	})
 	var last elastic.Report
 	err = streams.ForEach(ctx, reports, func(r elastic.Report) error {
@@ -90,7 +90,7 @@ var resizedBags = distributed("resize", func(ctx context.Context, j job) error {
 	case "Map":
 		return follow(ctx, mappedSquares, bagsOf(j.N, item{mapping: resizeGrain}), func(squares []item) int64 { return int64(len(squares)) * sum(squares[0]) })
 	case "Reduce": // its input is squared already, so that all three agree
-		return follow(ctx, addedSquares, mappedSquares.Simulate(bagsOf(j.N, item{adding: resizeGrain})), sum)
+		return follow(ctx, addedSquares, mappedSquares.Sequential(bagsOf(j.N, item{adding: resizeGrain})), sum)
 	}
 	return follow(ctx, fusedSquares, bagsOf(j.N, item{mapping: resizeGrain}), sum)
 })

@@ -37,7 +37,7 @@ var sums = mapreduce.Transposed("sums", mapreduce.Finish(
 	}, add),
 	func(_ int, groups streams.Stream[mapreduce.Pair[int, int]]) streams.Stream[int] {
 		return streams.New(func(ctx context.Context, yield func(int) bool) error {
-			total, err := streams.Fold(ctx, groups, 0, func(total int, g mapreduce.Pair[int, int]) int { return total + fingerprint(g.Key, g.Value) })
+			total, err := streams.Fold(ctx, groups, func(total int, g mapreduce.Pair[int, int]) int { return total + fingerprint(g.Key, g.Value) }, 0)
 			if err == nil {
 				yield(total)
 			}
@@ -50,7 +50,7 @@ var groupOnPEs = distributed("groupby", func(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	return say(streams.Fold(ctx, totals, 0, add))
+	return say(streams.Fold(ctx, totals, add, 0))
 })
 
 // Each goroutine sums into one map for each partition, and then merges one partition.
@@ -79,7 +79,7 @@ var groupOnThreads = plain("groupby/threads", func(j job) error {
 		}
 		totals[p] = total
 	})
-	return say(streams.Fold(context.Background(), streams.Of(totals[:]...), 0, add))
+	return say(streams.Fold(context.Background(), streams.Of(totals[:]...), add, 0))
 })
 
 func groupBy(b *bench) {

@@ -48,7 +48,7 @@ var liveProcesses = distributed("crowd", func(ctx context.Context, j job) error 
 		w.Send(0)
 		w.Close(nil)
 	}
-	return say(streams.Fold(ctx, streams.Concat(outputs...), 0, add))
+	return say(streams.Fold(ctx, streams.Concat(outputs...), add, 0))
 })
 
 const messageBytes = 16 << 10
@@ -79,7 +79,7 @@ var exchangeAll = distributed("alltoall", func(ctx context.Context, j job) error
 	if err != nil {
 		return err
 	}
-	return say(streams.Fold(ctx, streams.Of(received...), 0, add))
+	return say(streams.Fold(ctx, streams.Of(received...), add, 0))
 })
 
 func allToAll(b *bench) {

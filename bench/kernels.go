@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/goeden/goeden/examples/kmeans/lloyd"
-	"github.com/goeden/goeden/examples/nasep/ep"
-	"github.com/goeden/goeden/examples/sumeuler/euler"
+	"github.com/goeden/goeden/internal/paper/ep"
+	"github.com/goeden/goeden/internal/paper/euler"
+	"github.com/goeden/goeden/internal/paper/lloyd"
 	"github.com/goeden/goeden/streams"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/goeden/goeden/eden"
-	"github.com/goeden/goeden/examples/sumeuler/euler"
+	"github.com/goeden/goeden/internal/paper/euler"
 	"github.com/goeden/goeden/skeletons"
 	"github.com/goeden/goeden/skeletons/mapreduce"
 	"github.com/goeden/goeden/streams"
@@ -37,7 +37,7 @@ func commonest(counts streams.Stream[wordCount]) streams.Stream[wordCount] {
 
 var (
 	words = mapreduce.Finish(mapreduce.Folded(func(ctx context.Context, t text, emit func(string, int)) error {
-		return t.Each(ctx, func(line string) error {
+		return t.ForEach(ctx, func(line string) error {
 			for word := range strings.FieldsSeq(line) {
 				emit(word, 1)
 			}
@@ -106,10 +106,10 @@ var spreadEuler = distributed("balance", func(ctx context.Context, j job) error 
 		return err
 	}
 	busy := map[int]float64{}
-	sum, err := streams.Fold(ctx, efforts, 0, func(sum int, e effort) int {
+	sum, err := streams.Fold(ctx, efforts, func(sum int, e effort) int {
 		busy[e.pe] += e.seconds
 		return sum + e.sum
-	})
+	}, 0)
 	if seconds := slices.Sorted(maps.Values(busy)); len(seconds) == workers {
 		imbalance.report(seconds[workers-1] / seconds[0])
 	}

@@ -45,7 +45,7 @@ var runNoOps = distributed("no-ops", func(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	done, err := streams.Fold(ctx, results, 0, add)
+	done, err := streams.Fold(ctx, results, add, 0)
 	taskRate.report(float64(done) / since(began))
 	return say(done, err)
 })

@@ -56,7 +56,7 @@ func receiver[T any](name string, f figure, supply func() []T, weigh func(sum in
 			return err
 		}
 		began := time.Now()
-		sum, err := streams.Fold(ctx, items, 0, weigh)
+		sum, err := streams.Fold(ctx, items, weigh, 0)
 		f.report(float64(sum) / since(began))
 		return say(sum, err)
 	})

@@ -3,6 +3,7 @@ package eden
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/goeden/goeden/internal/fault"
 	"github.com/goeden/goeden/internal/node"
@@ -18,21 +19,28 @@ var ErrLost = node.ErrLost
 // [errors.Is] finds the sentinels that Err wrapped. [errors.As] finds the types
 // that were passed to [trans.Register]; of other errors, the text arrives.
 type Error struct {
+	_       struct{}
 	PE      int
 	Process string // empty for the code outside any process
 	Stack   string // empty unless it was a panic
-	Err     error
+	Err     error  // of a panic, its value without the stack
 }
 
 func init() { trans.Register[*Error]() }
 
+// Error returns the place, the cause and, after a panic, the stack.
 func (e *Error) Error() string {
-	if e.Process == "" {
-		return fmt.Sprint(e.Err)
+	text := fmt.Sprint(e.Err)
+	if !strings.Contains(text, e.Stack) {
+		text += "\n\n" + e.Stack
 	}
-	return fmt.Sprintf("process %q on PE %d: %v", e.Process, e.PE, e.Err)
+	if e.Process == "" {
+		return text
+	}
+	return fmt.Sprintf("process %q on PE %d: %s", e.Process, e.PE, text)
 }
 
+// Unwrap returns Err.
 func (e *Error) Unwrap() error { return e.Err }
 
 // blame says where err happened, unless it came from another process.
@@ -42,7 +50,9 @@ func (sc *scope) blame(err error) error {
 	}
 	blamed := &Error{PE: sc.node.Self(), Process: sc.name, Err: err}
 	if p := find[*fault.Panic](err); p != nil {
-		blamed.Stack = p.Stack
+		if blamed.Stack = p.Stack; err == p { //nolint:errorlint // a wrapper has its own text
+			blamed.Err = fmt.Errorf("panic: %w", p.Err)
+		}
 	}
 	return blamed
 }

@@ -27,7 +27,7 @@ var (
 	where  = eden.NewProcess("where", func(ctx context.Context, _ none) (int, error) { return eden.SelfPE(ctx), nil })
 	relay  = eden.NewProcess("relay", eden.Pure(func(in ints) ints { return in }))
 	total  = eden.NewProcess("total", func(ctx context.Context, in ints) (int, error) {
-		return streams.Fold(ctx, in, 0, func(a, b int) int { return a + b })
+		return streams.Fold(ctx, in, func(a, b int) int { return a + b }, 0)
 	})
 	// endless yields 0, 1, 2 and so on.
 	endless = eden.NewProcess("endless", eden.Pure(naturals))

@@ -47,8 +47,8 @@ func TestMergeIsFair(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		quiet, toQuiet := streams.Pipe[int]()
 		read := 0
-		for item, err := range eden.Merge(naturals(t.Name()), naturals(t.Name()), quiet).All(t.Context()) {
-			check(t, err)
+		items, failure := streams.ToSeq(t.Context(), eden.Merge(naturals(t.Name()), naturals(t.Name()), quiet))
+		for item := range items {
 			if read++; item < 0 {
 				break
 			} else if read == 1 {
@@ -59,13 +59,14 @@ func TestMergeIsFair(t *testing.T) {
 				t.Fatal("the quiet input did not get its turn")
 			}
 		}
+		check(t, failure())
 	})
 }
 
 func TestStalledReaderBoundsMergeAll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for _, err := range eden.MergeAll(counted(t.Name(), func() ints { return naturals(t.Name() + "/inner") })).All(t.Context()) {
-			check(t, err)
+		items, failure := streams.ToSeq(t.Context(), eden.MergeAll(counted(t.Name(), func() ints { return naturals(t.Name() + "/inner") })))
+		for range items {
 			synctest.Wait()
 			stalled := gauge(t.Name()).Load()
 			if opened := gauge(t.Name() + "/inner").Load(); stalled > opened+17 {
@@ -73,6 +74,7 @@ func TestStalledReaderBoundsMergeAll(t *testing.T) {
 			}
 			break
 		}
+		check(t, failure())
 	})
 }
 

@@ -102,22 +102,23 @@ func (sc *scope) noneOpen(ctx context.Context) error {
 
 // A Change is a PE that joined the job, or was lost.
 type Change struct {
+	_    struct{}
 	PE   int
 	Lost error // nil for a join; otherwise it wraps ErrLost
 }
 
 // Membership returns the endless stream of changes to the PEs that are open to
-// the caller. It starts from the beginning of the job, so none is missed.
-func Membership(ctx context.Context) streams.Stream[Change] {
-	sc, err := scopeOf(ctx)
-	if err != nil {
-		return streams.Fail[Change](err)
-	}
-	return streams.Filter(streams.New(func(ctx context.Context, yield func(Change) bool) error {
+// its reader. It starts from the beginning of the job, so none is missed.
+func Membership() streams.Stream[Change] {
+	return streams.New(func(ctx context.Context, yield func(Change) bool) error {
+		sc, err := scopeOf(ctx)
+		if err != nil {
+			return err
+		}
 		for seen := 0; ; {
 			changes, more, err := sc.node.Changes(seen)
-			for _, change := range changes {
-				if seen++; !yield(Change(change)) {
+			for _, c := range changes {
+				if seen++; isOpen(ctx, c.PE) && !yield(Change{PE: c.PE, Lost: c.Lost}) {
 					return nil
 				}
 			}
@@ -128,5 +129,5 @@ func Membership(ctx context.Context) streams.Stream[Change] {
 				return err
 			}
 		}
-	}), func(c Change) bool { return isOpen(ctx, c.PE) })
+	})
 }

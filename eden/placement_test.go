@@ -57,7 +57,7 @@ func TestWithinNarrowsForDescendants(t *testing.T) {
 func TestMembershipFollowsJoinsAndLosses(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		rtstest.Kill(ctx, t, 1)
-		changes := collect(ctx, t, streams.Take(eden.Membership(ctx), 4))
+		changes := collect(ctx, t, streams.Take(eden.Membership(), 4))
 		slices.SortFunc(changes[:3], func(a, b eden.Change) int { return a.PE - b.PE })
 		equal(t, changes[:3], []eden.Change{{PE: 0}, {PE: 1}, {PE: 2}})
 		equal(t, changes[3].PE, 1)
@@ -66,7 +66,7 @@ func TestMembershipFollowsJoinsAndLosses(t *testing.T) {
 		equal(t, rtstest.Add(ctx, t), 3)
 		equal(t, eden.PEs(ctx), []int{0, 2, 3})
 		equal(t, places(ctx, t, 3), []int{2, 3, 0})
-		equal(t, collect(ctx, t, streams.Take(eden.Membership(eden.Within(ctx, 3)), 1)), []eden.Change{{PE: 3}})
+		equal(t, collect(eden.Within(ctx, 3), t, streams.Take(eden.Membership(), 1)), []eden.Change{{PE: 3}})
 		wraps(t, errorOf(eden.Instantiate(ctx, where, none{}, eden.On(1)).Await(ctx)), eden.ErrLost)
 		wraps(t, errorOf(where.Run(eden.Within(ctx, 1), none{})), eden.ErrLost)
 	})

@@ -83,7 +83,11 @@ func TestProgress(t *testing.T) {
 			_, err := eden.Instantiate(ctx, countSheep, 10*len(got), eden.On(1)).Await(ctx)
 			return err
 		})
-		if diff := cmp.Diff([]eden.Count{{sheep, 0, 100, 0}, {sheep, 10, 100, 5}, {sheep, 30, 100, 10}}, got); diff != "" || err != nil {
+		if diff := cmp.Diff([]eden.Count{
+			{Counter: sheep, Expected: 100},
+			{Counter: sheep, Done: 10, Expected: 100, Rate: 5},
+			{Counter: sheep, Done: 30, Expected: 100, Rate: 10},
+		}, got); diff != "" || err != nil {
 			t.Errorf("error %v (-want +got):\n%s", err, diff)
 		}
 		if _, err := streams.Collect(ctx, eden.Progress(0)); err == nil {

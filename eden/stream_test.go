@@ -107,10 +107,7 @@ func stallsAt[T any](ctx context.Context, t *testing.T, s streams.Stream[T], mad
 	for range 20 {
 		equal(t, call(ctx, t, 1, readGauge, t.Name()), made)
 	}
-	for _, err := range s.All(ctx) {
-		check(t, err)
-		break
-	}
+	collect(ctx, t, streams.Take(s, 1))
 	awaitGauge(ctx, t, 1, t.Name(), 0)
 }
 

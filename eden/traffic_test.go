@@ -28,7 +28,7 @@ func makePayload(none) chunks {
 }
 
 func countBytes(ctx context.Context, in chunks) (int, error) {
-	return streams.Fold(ctx, in, 0, func(n int, chunk []byte) int { return n + len(chunk) })
+	return streams.Fold(ctx, in, func(n int, chunk []byte) int { return n + len(chunk) }, 0)
 }
 
 func countWhenReady(ctx context.Context, in chunks, err error) (int, error) {

@@ -14,6 +14,8 @@ import (
 
 // Config chooses a runtime. A field left at zero is taken from the environment.
 type Config struct {
+	_ [0]func() // so that fields of any type can be added
+
 	// PEs is the number of PEs on this machine, at most 1,024. If it is zero, the
 	// environment decides where the PEs run too: see the package's documentation.
 	PEs int

@@ -142,7 +142,7 @@ func ExampleGrowingWorkpool() {
 func ExampleDeal() {
 	counters := skeletons.ParMap("primes", func(ctx context.Context, hand skeletons.Hand[int]) (int, error) {
 		primes := streams.Filter(hand.Tasks(), func(n int) bool { return big.NewInt(int64(n)).ProbablyPrime(0) })
-		return streams.Fold(ctx, primes, 0, func(count, _ int) int { return count + 1 })
+		return streams.Fold(ctx, primes, func(count, _ int) int { return count + 1 }, 0)
 	})
 	onFourPEs(func(ctx context.Context) error {
 		counts, err := counters.Run(ctx, skeletons.Deal(ctx, streams.Range(0, 10_000), 2))
@@ -180,7 +180,7 @@ func ExamplePipeline() {
 		})
 	}
 	code := func(ctx context.Context, in streams.Stream[run]) (string, error) {
-		return streams.Fold(ctx, in, "", func(text string, r run) string { return text + strconv.Itoa(r.length) + string(r.letter) })
+		return streams.Fold(ctx, in, func(text string, r run) string { return text + strconv.Itoa(r.length) + string(r.letter) }, "")
 	}
 	compress := skeletons.Pipeline("compress", skeletons.Then(skeletons.Then(skeletons.Stage(eden.Pure(letters)), eden.Pure(runs)), code))
 	onFourPEs(func(ctx context.Context) error {

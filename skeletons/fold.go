@@ -61,5 +61,5 @@ func fold[B any](ctx context.Context, in streams.Stream[B], zero B, op func(B, B
 		in.Close()
 		return own, err
 	}
-	return streams.Fold(ctx, in, own, op)
+	return streams.Fold(ctx, in, op, own)
 }

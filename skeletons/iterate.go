@@ -10,6 +10,7 @@ import (
 // An Iteration is the input of [Iterate]: one part of the data for each worker,
 // and the first state.
 type Iteration[D, S any] struct {
+	_     struct{}
 	Parts []D
 	State S
 }

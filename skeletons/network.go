@@ -102,11 +102,8 @@ func awaited[T any](future eden.Future[streams.Stream[T]]) streams.Stream[T] {
 		if err != nil {
 			return err
 		}
-		for item, err := range items.All(ctx) {
-			if err != nil || !yield(item) {
-				return err
-			}
-		}
-		return nil
+		all, failure := streams.ToSeq(ctx, items)
+		all(yield)
+		return failure()
 	})
 }

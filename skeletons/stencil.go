@@ -12,6 +12,7 @@ import (
 // A Grid is a line of cells, which may be the rows of a plane. As the input of a
 // [Stencil], Rounds is the most to run; in its result, how many were run.
 type Grid[T any] struct {
+	_      struct{}
 	Cells  []T
 	Rounds int
 }
@@ -33,7 +34,7 @@ func Stencil[T any](name string, radius int, update func(ctx context.Context, at
 		for round, settled := 0, false; ; round++ {
 			everywhere, err := swapEdges(links[0], links[1], cells, radius, settled)
 			if err != nil || everywhere || round >= b.rounds {
-				return Grid[T]{cells[radius : len(cells)-radius], round}, err
+				return Grid[T]{Cells: cells[radius : len(cells)-radius], Rounds: round}, err
 			}
 			settled = true
 			for i := range b.cells {

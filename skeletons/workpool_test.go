@@ -118,7 +118,7 @@ func TestTheReorderBufferIsBounded(t *testing.T) {
 		if n := begun.Load(); n < 32 || n > 80 {
 			t.Errorf("%d results of 1 MiB wait for the first", n-1)
 		}
-		if n, err := streams.Fold(ctx, results, 0, func(n int, _ []int) int { return n + 1 }); n != 151 {
+		if n, err := streams.Fold(ctx, results, func(n int, _ []int) int { return n + 1 }, 0); n != 151 {
 			t.Errorf("%d results, and then %v", n, err)
 		}
 	})

@@ -6,7 +6,7 @@
 // A [Stream] is a sequence that may be infinite, and that ends in success or in
 // an error. Sources such as [Range] and [New] make one, operators such as [Map]
 // and [Take] turn one into another, and readers such as [Fold], [Collect] and
-// [Stream.All] run it. Nothing is computed until a reader asks, and it is
+// [ForEach] run it. Nothing is computed until a reader asks, and it is
 // computed under the reader's context.
 //
 // # Used once

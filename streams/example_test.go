@@ -24,12 +24,14 @@ func ExampleNew() {
 		}
 		return errors.New("the disk is gone")
 	})
-	for line, err := range lines.All(context.Background()) {
-		fmt.Printf("%q %v\n", line, err)
-	}
+	err := streams.ForEach(context.Background(), lines, func(line string) error {
+		_, err := fmt.Println(line)
+		return err
+	})
+	fmt.Println("error:", err)
 	// Output:
-	// "first" <nil>
-	// "" the disk is gone
+	// first
+	// error: the disk is gone
 }
 
 func ExampleFlatMap() {
@@ -72,7 +74,7 @@ func ExampleUnshuffle() {
 func ExampleForward() {
 	numbers, define := streams.Forward[int]()
 	copies := streams.Tee(numbers, 2)
-	sums := streams.Scan(copies[0], 1, func(sum, n int) int { return sum + n })
+	sums := streams.Scan(copies[0], func(sum, n int) int { return sum + n }, 1)
 	define(streams.Concat(streams.Of(0, 1), sums))
 	fmt.Println(streams.Collect(context.Background(), streams.Take(copies[1], 10)))
 	// Output: [0 1 1 2 3 5 8 13 21 34] <nil>

@@ -29,7 +29,7 @@ func identities[T any]() map[string]func(streams.Stream[T]) streams.Stream[T] {
 		},
 		"Concat":   func(in stream) stream { return streams.Concat(stream{}, in, streams.Of[T]()) },
 		"Take":     func(in stream) stream { return streams.Take(in, 1<<30) },
-		"Scan":     func(in stream) stream { return streams.Scan(in, *new(T), func(_, item T) T { return item }) },
+		"Scan":     func(in stream) stream { return streams.Scan(in, func(_, item T) T { return item }, *new(T)) },
 		"ZipLeft":  func(in stream) stream { return streams.Zip(in, turns(), func(item T, _ int) T { return item }) },
 		"ZipRight": func(in stream) stream { return streams.Zip(turns(), in, func(_ int, item T) T { return item }) },
 		"Transform": func(in stream) stream {
@@ -98,11 +98,12 @@ func TestOperatorsUseUpTheirInput(t *testing.T) {
 func TestStalledReaderBoundsTheSourceAndABreakEndsIt(t *testing.T) {
 	forEachOperator(t, func(ctx context.Context, t *testing.T, op func(ints) ints) {
 		var p probe
-		for _, err := range op(p.stream()).All(ctx) {
-			equal(t, err, nil)
+		items, failure := streams.ToSeq(ctx, op(p.stream()))
+		for range items {
 			synctest.Wait()
 			break
 		}
+		equal(t, failure(), nil)
 		p.wasClosed(t, 1)
 		if made := p.made.Load(); made > 4*4096+10 {
 			t.Errorf("the source made %d elements for a reader of one", made)

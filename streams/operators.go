@@ -84,7 +84,7 @@ func Take[T any](in Stream[T], n int) Stream[T] {
 
 // Scan returns the running results of folding in with op, one for each element.
 // Each belongs to the reader, so op must not change its first argument.
-func Scan[A, B any](in Stream[A], zero B, op func(B, A) B) Stream[B] {
+func Scan[A, B any](in Stream[A], op func(B, A) B, zero B) Stream[B] {
 	return Map(in, func(_ context.Context, item A) (B, error) {
 		zero = op(zero, item)
 		return zero, nil

@@ -48,16 +48,10 @@ func TestFailureGivesNoPartialResult(t *testing.T) {
 			return n, nil
 		})
 	}
-	sum, err := streams.Fold(t.Context(), failing(), 5, func(a, b int) int { return a + b })
+	sum, err := streams.Fold(t.Context(), failing(), func(a, b int) int { return a + b }, 5)
 	equal(t, []any{sum, err}, []any{0, errBoom})
 	items, err := streams.Collect(t.Context(), failing())
 	equal(t, []any{items, err}, []any{[]int(nil), errBoom})
-
-	var seen []any
-	for item, err := range failing().All(t.Context()) {
-		seen = append(seen, item, err)
-	}
-	equal(t, seen, []any{1, nil, 2, nil, 0, errBoom})
 
 	seq, failure := streams.ToSeq(t.Context(), failing())
 	equal(t, slices.Collect(seq), []int{1, 2})
@@ -67,8 +61,44 @@ func TestFailureGivesNoPartialResult(t *testing.T) {
 		yield(len(slices.Collect(items)))
 		return nil
 	})
-	for item, err := range count.All(t.Context()) {
-		equal(t, []any{item, err}, []any{0, errBoom})
+	seq, failure = streams.ToSeq(t.Context(), count)
+	equal(t, []any{slices.Collect(seq), failure()}, []any{[]int(nil), errBoom})
+}
+
+func TestTheZeroStreamFails(t *testing.T) {
+	var zero ints
+	zero.Close()
+	says(t, drain(t.Context(), zero), "the Stream is zero")
+	says(t, drain(t.Context(), streams.Concat(streams.Of(1), zero)), "the Stream is zero")
+}
+
+func TestFinallyRunsOnceAfterTheProducer(t *testing.T) {
+	for name, use := range map[string]func(context.Context, ints){
+		"read":      func(ctx context.Context, s ints) { _ = drain(ctx, s) },
+		"cut short": func(ctx context.Context, s ints) { _ = drain(ctx, streams.Take(s, 1)) },
+		"zipped": func(ctx context.Context, s ints) {
+			_ = drain(ctx, streams.Zip(streams.Of(1), s, func(a, _ int) int { return a }))
+		},
+		"buffered": func(ctx context.Context, s ints) { _ = drain(ctx, streams.Buffer(ctx, s)) },
+		"closed":   func(_ context.Context, s ints) { s.Close() },
+		"dropped":  func(ctx context.Context, s ints) { _ = drain(ctx, streams.Concat(streams.Fail[int](errBoom), s)) },
+	} {
+		bubble(t, name, func(ctx context.Context, t *testing.T) {
+			calls, producing := 0, false
+			s := streams.Finally(streams.New(func(_ context.Context, yield func(int) bool) error {
+				producing = true
+				_ = yield(1) && yield(2)
+				producing = false
+				return errBoom
+			}), func() {
+				calls++
+				equal(t, producing, false)
+			})
+			use(ctx, s)
+			s.Close()
+			synctest.Wait()
+			equal(t, calls, 1)
+		})
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Fold combines the elements from the left, starting from zero. If the stream
 // fails it returns the error, and no partial result.
-func Fold[A, B any](ctx context.Context, in Stream[A], zero B, op func(B, A) B) (B, error) {
+func Fold[A, B any](ctx context.Context, in Stream[A], op func(B, A) B, zero B) (B, error) {
 	err := in.take().Run(ctx, func(chunk []A) bool {
 		result := zero
 		for _, item := range chunk {
@@ -53,8 +53,9 @@ func Pull[T any](ctx context.Context, in Stream[T]) (next func() (T, bool, error
 	return cursor.Next, cursor.Close
 }
 
-// ToSeq returns the elements as a single-use sequence. A sequence cannot fail,
-// so call err afterwards to learn whether it was cut short.
+// ToSeq returns the elements as a single-use sequence, for a range loop. Leaving
+// the loop closes the stream. A sequence cannot fail, so call err afterwards to
+// learn whether it was cut short.
 func ToSeq[T any](ctx context.Context, in Stream[T]) (_ iter.Seq[T], err func() error) {
 	var failure error
 	return func(yield func(T) bool) {

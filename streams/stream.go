@@ -2,12 +2,13 @@ package streams
 
 import (
 	"context"
-	"iter"
 
 	"github.com/goeden/goeden/internal/flow"
 )
 
-// A Stream is a lazy sequence of T that is used once. The zero Stream is empty.
+// A Stream is a lazy sequence of T that is used once. The zero Stream fails
+// when it is read, so one that came with an ignored error cannot pass for empty.
+// The empty stream is [Of] with no items.
 type Stream[T any] flow.Stream[T]
 
 func stream[T any](s flow.Source[T]) Stream[T] { return Stream[T](flow.New(s)) }
@@ -40,20 +41,17 @@ func owning[T any](release func(), onFail func(func(error)), push func(context.C
 // nothing to a stream that is already used.
 func (s Stream[T]) Close() { s.take().Close() }
 
-// All reads the stream in a range loop. If the stream fails, the last pair
-// holds the error. Leaving the loop closes the stream.
-//
-//go:noinline
-func (s Stream[T]) All(ctx context.Context) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		more := true
-		err := s.take().Each(ctx, func(item T) (bool, error) {
-			more = yield(item, nil)
-			return more, nil
-		})
-		if err != nil && more {
-			var none T
-			yield(none, err)
+// Finally returns the elements of in, and calls f once when the stream has ended
+// or is closed, read or not. So a stream can own what its producer uses, such as
+// a file or another stream.
+func Finally[T any](in Stream[T], f func()) Stream[T] {
+	source := in.take()
+	release := source.Release
+	source.Release = func() {
+		defer f()
+		if release != nil {
+			release()
 		}
 	}
+	return stream(source)
 }

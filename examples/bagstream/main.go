@@ -65,7 +65,7 @@ func tell(r elastic.Report) error {
 	}
 	if r.ServiceTime > 0 {
 		fmt.Fprintf(os.Stderr, "%6.1fs  service time %v, workers %d, busy %.0f%%\n",
-			r.Elapsed.Seconds(), r.ServiceTime.Round(time.Microsecond), len(r.Workers), 100*r.Utilisation)
+			r.Elapsed.Seconds(), r.ServiceTime.Round(time.Microsecond), len(r.Workers), 100*r.Utilization)
 	}
 	return nil
 }

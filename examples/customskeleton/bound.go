@@ -63,7 +63,7 @@ func branchAndBound[P, S any](name string, explore search[P, S]) eden.Process[st
 			}
 			offers, listeners = append(offers, p.offers), append(listeners, listener)
 		}
-		return streams.Fold(ctx, eden.Merge(offers...), solution[S]{cost: math.MaxInt64}, func(best, s solution[S]) solution[S] {
+		return streams.Fold(ctx, eden.Merge(offers...), func(best, s solution[S]) solution[S] {
 			if s.cost >= best.cost {
 				return best
 			}
@@ -71,7 +71,7 @@ func branchAndBound[P, S any](name string, explore search[P, S]) eden.Process[st
 				listener.Send(s.cost)
 			}
 			return s
-		})
+		}, solution[S]{cost: math.MaxInt64})
 	})
 }
 

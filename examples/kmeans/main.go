@@ -19,7 +19,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goeden/goeden/examples/kmeans/lloyd"
+	"github.com/goeden/goeden/internal/paper/lloyd"
 	"github.com/goeden/goeden/rts"
 )
 

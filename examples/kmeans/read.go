@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goeden/goeden/examples/kmeans/lloyd"
+	"github.com/goeden/goeden/internal/paper/lloyd"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
 )
@@ -56,7 +56,7 @@ func read(ctx context.Context, path string, l layout) (t table, err error) {
 		return t.add(cells)
 	}
 	err = streams.ForEach(ctx, files.CSV([]string{path}, files.Separator(l.separator), files.SkipLines(l.skip)), func(split files.Split[files.Record]) error {
-		return split.Each(ctx, add)
+		return split.ForEach(ctx, add)
 	})
 	return t, err
 }

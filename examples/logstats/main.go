@@ -27,7 +27,7 @@ func main() {
 	f := parseFlags()
 	key, header := keys[f.by], append([]string{f.by}, statsColumns...)
 	job := mapreduce.Folded(func(ctx context.Context, log files.Split[request], emit func(string, stats)) error {
-		return log.Each(ctx, func(r request) error {
+		return log.ForEach(ctx, func(r request) error {
 			if err := r.check(); err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/goeden/goeden/examples/internal/program"
-	"github.com/goeden/goeden/examples/nasep/ep"
+	"github.com/goeden/goeden/internal/paper/ep"
 )
 
 func TestMain(m *testing.M) {

@@ -27,7 +27,7 @@ type (
 )
 
 var counting = mapreduce.Folded(func(ctx context.Context, t text, emit func(string, int)) error {
-	return t.Each(ctx, func(line string) error {
+	return t.ForEach(ctx, func(line string) error {
 		for word := range strings.FieldsSeq(line) {
 			emit(word, 1)
 		}

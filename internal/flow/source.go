@@ -20,6 +20,8 @@ import (
 // ErrTaken reports the second use of a stream.
 var ErrTaken = errors.New("the stream was already read, sent or closed: a stream is used once, and streams.Tee shares one")
 
+var errZero = errors.New("the Stream is zero: check the error that came with it, or use streams.Of for an empty one")
+
 // A Source produces the elements of a stream. It sets Push or Pull, or else it
 // has no elements and ends with Err.
 //
@@ -102,7 +104,7 @@ func Singly[T any](yield func([]T) bool) func(T) bool {
 	}
 }
 
-// A Stream is a source that can be taken once. The zero Stream is empty.
+// A Stream is a source that can be taken once. The zero Stream fails.
 type Stream[T any] struct{ cell *cell[T] }
 
 type cell[T any] struct {
@@ -117,6 +119,7 @@ func New[T any](s Source[T]) Stream[T] { return Stream[T]{&cell[T]{source: s}} }
 func Take[T any](s Stream[T]) (source Source[T]) {
 	switch c := s.cell; {
 	case c == nil:
+		source.Err = errZero
 	case c.taken.Swap(true):
 		source.Err = ErrTaken
 	default:

@@ -42,7 +42,7 @@ var (
 	}
 
 	count = eden.NewProcess("count", func(ctx context.Context, in streams.Stream[int]) (int, error) {
-		return streams.Fold(ctx, in, 0, func(n, _ int) int { return n + 1 })
+		return streams.Fold(ctx, in, func(n, _ int) int { return n + 1 }, 0)
 	})
 	// Its second result ends only after its first has been read.
 	twins = eden.NewProcess("twins", eden.Pure(func(n int) []streams.Stream[int] { return streams.Tee(streams.Range(0, n), 2) }))

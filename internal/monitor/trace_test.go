@@ -37,7 +37,7 @@ var (
 			return 0, err
 		}
 		time.Sleep(3 * time.Second)
-		return streams.Fold(ctx, numbers, 0, func(n, _ int) int { return n + 1 })
+		return streams.Fold(ctx, numbers, func(n, _ int) int { return n + 1 }, 0)
 	})
 )
 

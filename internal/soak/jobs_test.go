@@ -63,7 +63,7 @@ func work(_ context.Context, item int) (int, error) {
 func add(a, b int) int { return a + b }
 
 func workOnAll(ctx context.Context, items []int) (int, error) {
-	return streams.Fold(ctx, streams.Map(streams.Of(items...), work), 0, add)
+	return streams.Fold(ctx, streams.Map(streams.Of(items...), work), add, 0)
 }
 
 func streaming(p eden.Process[ints, ints]) func(context.Context, []int) (ints, error) {

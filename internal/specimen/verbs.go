@@ -29,7 +29,7 @@ func delegate(ctx context.Context, act actor, command string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return streams.Fold(ctx, reply, "", func(_, last string) string { return last })
+	return streams.Fold(ctx, reply, func(_, last string) string { return last }, "")
 }
 
 var act = eden.Recursive("specimen/act", func(_ context.Context, act actor, command string) (streams.Stream[string], error) {

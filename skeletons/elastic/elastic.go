@@ -24,8 +24,8 @@ func (s Skeleton[In, Out]) Steer(ctx context.Context, in streams.Stream[In], com
 	return out.results, out.reports, err
 }
 
-// Simulate computes the same results sequentially, with no runtime.
-func (s Skeleton[In, Out]) Simulate(in streams.Stream[In]) streams.Stream[Out] {
+// Sequential computes the same results sequentially, with no runtime.
+func (s Skeleton[In, Out]) Sequential(in streams.Stream[In]) streams.Stream[Out] {
 	return streams.Map(in, s.simulate)
 }
 

@@ -94,14 +94,15 @@ func ExampleSkeleton_Steer() {
 		if err != nil {
 			return err
 		}
-		for report, err := range reports.All(ctx) {
-			if err != nil {
-				return err
-			}
+		readings, failure := streams.ToSeq(ctx, reports)
+		for report := range readings {
 			if report.Wanted == 5 && len(report.Workers) == 5 {
 				fmt.Println("5 workers")
 				break
 			}
+		}
+		if err := failure(); err != nil {
+			return err
 		}
 		feed.Send([]int{3, 4})
 		feed.Close(nil)

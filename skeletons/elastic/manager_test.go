@@ -90,16 +90,16 @@ func TestReportsMeasureEachPart(t *testing.T) {
 			t.Errorf("%s is %v, want about %v", what, got, want)
 		}
 	}
-	for name, part := range map[string]Part{"the whole": r.Part, "the input": r.Input, "the output": r.Output} {
+	for name, part := range map[string]Metrics{"the whole": r.Metrics, "the input": r.Input, "the output": r.Output} {
 		near(name+"'s service time", part.ServiceTime.Seconds(), 0.1)
 		near(name+"'s throughput", part.Throughput, 200)
 	}
-	near("the utilisation", r.Utilisation, 0.5)
-	near("the input's utilisation", r.Input.Utilisation, 1)
+	near("the utilisation", r.Utilization, 0.5)
+	near("the input's utilisation", r.Input.Utilization, 1)
 	near("the number of results", float64(r.Results), 1100)
 	items := 0.0
 	for _, worker := range r.Workers {
-		near("a worker's utilisation", worker.Utilisation, worker.Throughput*0.010)
+		near("a worker's utilisation", worker.Utilization, worker.Throughput*0.010)
 		items += worker.Throughput
 	}
 	near("the workers' throughput", items, 200)

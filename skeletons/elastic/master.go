@@ -43,7 +43,7 @@ type agenda struct {
 func (a *agenda) do(act action) { a.actions = append(a.actions, act) }
 
 func (a *agenda) tell(kind NewsKind, pe int, text string) {
-	a.news = append(a.news, News{a.now, kind, pe, text})
+	a.news = append(a.news, News{At: a.now, Kind: kind, PE: pe, Text: text})
 }
 
 // A master is the input part and the output part, as a state machine with no I/O

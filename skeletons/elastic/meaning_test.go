@@ -65,7 +65,7 @@ func same[T any](t *testing.T, what string, want, got T) {
 
 func agrees[In, Out any](ctx context.Context, t *testing.T, what string, s elastic.Skeleton[In, Out], in []In) {
 	t.Helper()
-	same(t, what, all(ctx, t, s.Simulate(streams.Of(in...))), all(ctx, t, run(ctx, s, streams.Of(in...))))
+	same(t, what, all(ctx, t, s.Sequential(streams.Of(in...))), all(ctx, t, run(ctx, s, streams.Of(in...))))
 }
 
 // numbered returns bags of these sizes, of the integers from 0.
@@ -83,10 +83,10 @@ func numbered(sizes ...int) (bags [][]int) {
 
 func TestSimulationsArePlainLoops(t *testing.T) {
 	ctx, bags := t.Context(), numbered(2, 0, 1)
-	same(t, "Map", [][]string{{"0 ", "1 "}, {}, {"2 "}}, all(ctx, t, spellAll.Simulate(streams.Of(bags...))))
-	same(t, "Reduce", []string{"ab", ""}, all(ctx, t, joinAll.Simulate(streams.Of([]string{"a", "b"}, nil))))
-	same(t, "MapReduce", []string{"0 1 ", "", "2 "}, all(ctx, t, spellJoin.Simulate(streams.Of(bags...))))
-	same(t, "Workpool", []string{"0 ", "1 "}, all(ctx, t, spellEach.Simulate(streams.Range(0, 2))))
+	same(t, "Map", [][]string{{"0 ", "1 "}, {}, {"2 "}}, all(ctx, t, spellAll.Sequential(streams.Of(bags...))))
+	same(t, "Reduce", []string{"ab", ""}, all(ctx, t, joinAll.Sequential(streams.Of([]string{"a", "b"}, nil))))
+	same(t, "MapReduce", []string{"0 1 ", "", "2 "}, all(ctx, t, spellJoin.Sequential(streams.Of(bags...))))
+	same(t, "Workpool", []string{"0 ", "1 "}, all(ctx, t, spellEach.Sequential(streams.Range(0, 2))))
 }
 
 func TestSkeletonsAgreeWithTheirSimulations(t *testing.T) {
@@ -99,9 +99,9 @@ func TestSkeletonsAgreeWithTheirSimulations(t *testing.T) {
 			agrees(ctx, t, "Map", spellAll, bags)
 			agrees(ctx, t, "MapReduce", spellJoin, bags)
 			agrees(ctx, t, "a map as the zero", histogram, bags)
-			same(t, "composed", all(ctx, t, spellJoin.Simulate(streams.Of(bags...))), all(ctx, t, run(ctx, joinAll, run(ctx, spellAll, streams.Of(bags...)))))
+			same(t, "composed", all(ctx, t, spellJoin.Sequential(streams.Of(bags...))), all(ctx, t, run(ctx, joinAll, run(ctx, spellAll, streams.Of(bags...)))))
 			tasks := slices.Concat(bags...)
-			want := all(ctx, t, spellEach.Simulate(streams.Of(tasks...)))
+			want := all(ctx, t, spellEach.Sequential(streams.Of(tasks...)))
 			same(t, "Workpool", strings.Join(want, ""), strings.Join(all(ctx, t, run(ctx, spellEach, streams.Of(tasks...))), ""))
 			got := all(ctx, t, run(ctx, spellAny, streams.Of(tasks...)))
 			slices.Sort(want)

@@ -13,10 +13,10 @@ func (m *meter) count(items int, results float64) {
 	m.items, m.results = m.items+items, m.results+results
 }
 
-func (m meter) since(before meter, elapsed time.Duration, queue int) Part {
+func (m meter) since(before meter, elapsed time.Duration, queue int) Metrics {
 	elapsed = max(1, elapsed)
-	p := Part{Queue: queue, Throughput: float64(m.items-before.items) / elapsed.Seconds()}
-	p.Utilisation = min(1, max(0, float64(m.busy-before.busy)/float64(elapsed)))
+	p := Metrics{Queue: queue, Throughput: float64(m.items-before.items) / elapsed.Seconds()}
+	p.Utilization = min(1, max(0, float64(m.busy-before.busy)/float64(elapsed)))
 	if results := m.results - before.results; results > 0 {
 		p.ServiceTime = time.Duration(float64(elapsed) / results)
 	}
@@ -55,15 +55,15 @@ func (m *master[A, R]) report() Report {
 	}
 	r := Report{
 		Elapsed: m.now,
-		Part:    next.whole.since(last.whole, elapsed, len(m.ledger.bags)),
+		Metrics: next.whole.since(last.whole, elapsed, len(m.ledger.bags)),
 		Input:   next.in.since(last.in, elapsed, queued),
 		Output:  next.out.since(last.out, elapsed, m.ledger.waiting),
 		Wanted:  m.want, Results: int(next.out.results), Repeated: m.repeated, OutOfReach: m.manager.unattainable, News: m.news,
 	}
 	for _, h := range m.hands {
 		next.workers[h.id] = meter{h.items, h.results, h.busyAt(m.now)}
-		w := Worker{h.pe, next.workers[h.id].since(last.workers[h.id], elapsed, len(h.held))}
-		r.Workers, r.Utilisation = append(r.Workers, w), r.Utilisation+w.Utilisation/float64(len(m.hands))
+		w := Worker{PE: h.pe, Metrics: next.workers[h.id].since(last.workers[h.id], elapsed, len(h.held))}
+		r.Workers, r.Utilization = append(r.Workers, w), r.Utilization+w.Utilization/float64(len(m.hands))
 	}
 	m.monitor, m.news = next, nil
 	return r

@@ -38,7 +38,7 @@ func (n network[A, R]) run(ctx context.Context, bags streams.Stream[[]A], comman
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
 		attach.Send(streams.Of(func(*master[A, R]) {}))
-		attach.Send(events(eden.Membership(ctx), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master[A, R]).onFailure))
+		attach.Send(events(eden.Membership(), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master[A, R]).onFailure))
 		attach.Send(events(eden.ScaleRequests(), func(m *master[A, R], workers int) { m.onCommand(Resize(workers)) }, (*master[A, R]).onFailure))
 		attach.Send(events(streams.FromChan(ticker.C), func(m *master[A, R], at time.Time) {
 			if time.Since(at) > tick { // replies are waiting too, so nothing is as overdue as it seems
@@ -67,17 +67,15 @@ func (n network[A, R]) run(ctx context.Context, bags streams.Stream[[]A], comman
 // events turns a stream's elements and its end into events. So a source that fails
 // does not fail the merge, and the master decides what the failure means.
 func events[T, A, R any](in streams.Stream[T], each func(*master[A, R], T), end func(*master[A, R], error)) streams.Stream[event[A, R]] {
-	return streams.FlatMap(streams.Of(in), func(in streams.Stream[T]) streams.Stream[event[A, R]] {
-		return streams.New(func(ctx context.Context, yield func(event[A, R]) bool) error {
-			items, failure := streams.ToSeq(ctx, in)
-			for item := range items {
-				// The merge cannot weigh a function, and may keep many that are done with.
-				if !yield(func(m *master[A, R]) { each(m, item); item = *new(T) }) {
-					return nil
-				}
+	return streams.Finally(streams.New(func(ctx context.Context, yield func(event[A, R]) bool) error {
+		items, failure := streams.ToSeq(ctx, in)
+		for item := range items {
+			// The merge cannot weigh a function, and may keep many that are done with.
+			if !yield(func(m *master[A, R]) { each(m, item); item = *new(T) }) {
+				return nil
 			}
-			yield(func(m *master[A, R]) { end(m, failure()) })
-			return nil
-		})
-	})
+		}
+		yield(func(m *master[A, R]) { end(m, failure()) })
+		return nil
+	}), in.Close)
 }

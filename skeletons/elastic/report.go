@@ -11,10 +11,11 @@ import (
 
 // A Report describes the time since the one before it.
 type Report struct {
+	_       struct{}
 	Elapsed time.Duration // since the job began
-	Part                  // the whole; its Queue is the bags in flight, and its Utilisation the workers' mean
-	Input   Part          // Queue is the items not yet given out; it is busy while it waits for its source
-	Output  Part          // Queue is the sub-results that wait for others; it is busy while it joins, or waits for its reader
+	Metrics               // the whole; its Queue is the bags in flight, and its Utilization the workers' mean
+	Input   Metrics       // Queue is the items not yet given out; it is busy while it waits for its source
+	Output  Metrics       // Queue is the sub-results that wait for others; it is busy while it joins, or waits for its reader
 	Workers []Worker
 
 	Wanted     int  // workers; more than there are while PEs are starting, or cannot be had
@@ -24,22 +25,25 @@ type Report struct {
 	News       []News
 }
 
-// A Part is the measurements of one part of a skeleton.
-type Part struct {
+// Metrics are the measurements of one part of a skeleton.
+type Metrics struct {
+	_           struct{}
 	ServiceTime time.Duration // for each bag, or a Workpool's task; 0 if nothing passed
 	Throughput  float64       // items a second
 	Queue       int
-	Utilisation float64 // from 0 to 1
+	Utilization float64 // from 0 to 1
 }
 
 // A Worker is the measurements of one worker. Its Queue is the sub-bags in hand.
 type Worker struct {
+	_  struct{}
 	PE int
-	Part
+	Metrics
 }
 
 // News is something that happened to a job.
 type News struct {
+	_    struct{}
 	At   time.Duration // since the job began
 	Kind NewsKind
 	PE   int // -1 if it concerns none

@@ -67,7 +67,7 @@ func steer(ctx context.Context, t *testing.T, s elastic.Skeleton[[]int, string],
 
 func working(n int) func(elastic.Report) bool {
 	return func(r elastic.Report) bool {
-		return len(r.Workers) == n && !slices.ContainsFunc(r.Workers, func(w elastic.Worker) bool { return w.Utilisation == 0 })
+		return len(r.Workers) == n && !slices.ContainsFunc(r.Workers, func(w elastic.Worker) bool { return w.Utilization == 0 })
 	}
 }
 
@@ -86,10 +86,14 @@ func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
 		}
 		s.end()
 		rtstest.Settle(ctx, t)
-		for _, err := range eden.Membership(ctx).All(ctx) {
-			if err != nil || eden.NumPE(ctx) <= 3 {
+		changes, failure := streams.ToSeq(ctx, eden.Membership())
+		for range changes {
+			if eden.NumPE(ctx) <= 3 {
 				break
 			}
+		}
+		if err := failure(); err != nil {
+			t.Fatal(err)
 		}
 		same(t, "PEs that are left", []int{0, 1, joined}, eden.PEs(ctx))
 	}, rtstest.On(rtstest.Embedded, rtstest.Processes), rtstest.PEs(2))
@@ -110,7 +114,7 @@ func TestReportsAddUp(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		r := steer(ctx, t, steered, 4).until(func(r elastic.Report) bool { return r.Results > 0 && r.Output.ServiceTime > 0 && working(2)(r) })
 		sum := r.Workers[0].Throughput + r.Workers[1].Throughput
-		if r.Queue == 0 || r.Throughput < 0.99*sum || r.Throughput > 1.01*sum || r.Utilisation > 1 {
+		if r.Queue == 0 || r.Throughput < 0.99*sum || r.Throughput > 1.01*sum || r.Utilization > 1 {
 			t.Errorf("the whole does not fit its workers: %+v", r)
 		}
 		if items := r.Throughput * r.ServiceTime.Seconds(); items < 3.99 || items > 4.01 {
@@ -142,15 +146,19 @@ func TestAStalledReaderStopsTheWorkAndNotTheSteering(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer results.Close()
-		for r, err := range reports.All(ctx) {
-			if err != nil || r.Results > 100 {
-				t.Fatalf("%d results of 1 MiB are unread; error %v", r.Results, err)
+		readings, failure := streams.ToSeq(ctx, reports)
+		for r := range readings {
+			if r.Results > 100 {
+				t.Fatalf("%d results of 1 MiB are unread", r.Results)
 			}
-			if r.Results > 0 && r.Throughput == 0 && r.Output.Utilisation > 0.9 {
+			if r.Results > 0 && r.Throughput == 0 && r.Output.Utilization > 0.9 {
 				if command.Send(elastic.Resize(4)); len(r.Workers) == 4 {
 					return
 				}
 			}
+		}
+		if err := failure(); err != nil {
+			t.Fatal(err)
 		}
 		t.Error("the reports ended")
 	}, rtstest.On(rtstest.Embedded))
@@ -162,14 +170,18 @@ func TestFinishedBagsAreNotKept(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		bags := streams.Map(streams.Range(0, 1000), eden.Pure(func(int) [][]byte { return [][]byte{make([]byte, 1<<20)} }))
 		read := 0
-		for _, err := range run(ctx, weighed, bags).All(ctx) {
-			if read++; err != nil || read%100 == 0 {
+		results, failure := streams.ToSeq(ctx, run(ctx, weighed, bags))
+		for range results {
+			if read++; read%100 == 0 {
 				var m runtime.MemStats
 				runtime.GC()
-				if runtime.ReadMemStats(&m); err != nil || m.HeapAlloc > 100<<20 {
-					t.Fatalf("after %d bags of 1 MiB the heap has %d MiB; error %v", read, m.HeapAlloc>>20, err)
+				if runtime.ReadMemStats(&m); m.HeapAlloc > 100<<20 {
+					t.Fatalf("after %d bags of 1 MiB the heap has %d MiB", read, m.HeapAlloc>>20)
 				}
 			}
+		}
+		if err := failure(); err != nil {
+			t.Fatal(err)
 		}
 	}, rtstest.On(rtstest.Embedded))
 }

@@ -115,7 +115,7 @@ type locals struct {
 
 // Local returns the T of the worker that is applying the caller, such as a
 // connection or a scratch file. The first call for a T makes it with open, whose
-// context lasts as long as the worker. Under [Skeleton.Simulate], each call opens one.
+// context lasts as long as the worker. Under [Skeleton.Sequential], each call opens one.
 func Local[T any](ctx context.Context, open func(context.Context) (T, error)) (T, error) {
 	l, ok := ctx.Value(localsKey{}).(*locals)
 	if !ok {

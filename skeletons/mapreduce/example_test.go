@@ -27,11 +27,12 @@ func show[In, Out any](p process[In, Out], order func(a, b Out) int, inputs ...I
 	if err != nil {
 		log.Panic(err)
 	}
-	for result, err := range streams.Sort(results, order).All(ctx) {
-		if err != nil {
-			log.Panic(err)
-		}
+	sorted, failure := streams.ToSeq(ctx, streams.Sort(results, order))
+	for result := range sorted {
 		fmt.Println(result)
+	}
+	if err := failure(); err != nil {
+		log.Panic(err)
 	}
 }
 

@@ -31,7 +31,7 @@ func (f fault) at(stage string, key int) error {
 	return io.ErrShortWrite
 }
 
-func (f fault) sum(stage string) mapreduce.Reduce[int, int, int] {
+func (f fault) sum(stage string) mapreduce.ReduceFunc[int, int, int] {
 	return func(_ context.Context, key int, values iter.Seq[int]) (sum int, _ bool, _ error) {
 		for value := range values {
 			sum += value
@@ -144,10 +144,14 @@ func TestALostPEFailsTheJob(t *testing.T) {
 			if _, err := collect(ctx, faulty(f), endless(func() { rtstest.Kill(ctx, t, victim) })); !errors.Is(err, eden.ErrLost) {
 				t.Errorf("%+v: the error is %v", f, err)
 			}
-			for change, err := range eden.Membership(ctx).All(ctx) {
-				if err != nil || change.PE == victim && change.Lost != nil {
+			changes, failure := streams.ToSeq(ctx, eden.Membership())
+			for change := range changes {
+				if change.PE == victim && change.Lost != nil {
 					break
 				}
+			}
+			if err := failure(); err != nil {
+				t.Fatal(err)
 			}
 			rtstest.Settle(ctx, t)
 		})

@@ -58,7 +58,7 @@ func foldEach[K, V any](all groups[K, V], op func(V, V) V) streams.Stream[Pair[K
 
 var errReadTwice = errors.New("its values were read twice, or too late: collect them with slices.Collect to do that")
 
-func reduceEach[K, V, R any](all groups[K, V], reduce Reduce[K, V, R]) streams.Stream[Pair[K, R]] {
+func reduceEach[K, V, R any](all groups[K, V], reduce ReduceFunc[K, V, R]) streams.Stream[Pair[K, R]] {
 	return streams.New(func(ctx context.Context, yield func(Pair[K, R]) bool) error {
 		var failure error
 		fail := func(key K, err error) {

@@ -16,13 +16,13 @@ type Pair[K, V any] struct {
 	Value V
 }
 
-// A Map emits the pairs of one input. It may call emit until it returns, from
+// A MapFunc emits the pairs of one input. It may call emit until it returns, from
 // one goroutine at a time, and must not change what it has emitted.
-type Map[In, K, V any] = func(ctx context.Context, in In, emit func(K, V)) error
+type MapFunc[In, K, V any] = func(ctx context.Context, in In, emit func(K, V)) error
 
-// A Reduce makes one result, or none, from values that share a key. It can read
+// A ReduceFunc makes one result, or none, from values that share a key. It can read
 // them once, before it returns, and need not read them all.
-type Reduce[K, V, R any] = func(ctx context.Context, key K, values iter.Seq[V]) (result R, ok bool, err error)
+type ReduceFunc[K, V, R any] = func(ctx context.Context, key K, values iter.Seq[V]) (result R, ok bool, err error)
 
 // A Job turns inputs into pairs of K and W, and the groups of those into results.
 type Job[In any, K comparable, W, Out any] struct {
@@ -37,7 +37,7 @@ type Job[In any, K comparable, W, Out any] struct {
 // Grouped returns the job that reduces all the values of each key. Like the
 // other constructors, it panics if == on K compares addresses, or if the
 // values cannot travel.
-func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce[K, V, R]) Job[In, K, V, Pair[K, R]] {
+func Grouped[In any, K comparable, V, R any](mapper MapFunc[In, K, V], reduce ReduceFunc[K, V, R]) Job[In, K, V, Pair[K, R]] {
 	keys := mustKeys[K]()
 	if err := trans.Check[V](); err != nil {
 		panic("mapreduce: the values cannot travel: " + err.Error())
@@ -56,7 +56,7 @@ func Grouped[In any, K comparable, V, R any](mapper Map[In, K, V], reduce Reduce
 
 // Combined is [Grouped] with a combiner, which shrinks each mapper's pairs
 // before they travel. It never sees its own results, so their type may differ.
-func Combined[In any, K comparable, V, W, R any](mapper Map[In, K, V], combine Reduce[K, V, W], reduce Reduce[K, W, R]) Job[In, K, W, Pair[K, R]] {
+func Combined[In any, K comparable, V, W, R any](mapper MapFunc[In, K, V], combine ReduceFunc[K, V, W], reduce ReduceFunc[K, W, R]) Job[In, K, W, Pair[K, R]] {
 	keys, job := mustKeys[K](), Grouped[In](nil, reduce)
 	job.mapper = combining(keys, mapper, nil, func(ctx context.Context, t *table[K, V], out func([]Pair[K, W]) error) error {
 		return streams.ForEach(ctx, reduceEach(t.groups, combine), func(p Pair[K, W]) error { return out([]Pair[K, W]{p}) })
@@ -74,7 +74,7 @@ func Combined[In any, K comparable, V, W, R any](mapper Map[In, K, V], combine R
 // Folded returns the job that combines the values of each key with op, which
 // must be associative and commutative. They are folded as they are emitted, with
 // no lists and no allocation for each pair. Op may update its first argument.
-func Folded[In any, K comparable, V any](mapper Map[In, K, V], op func(V, V) V) Job[In, K, V, Pair[K, V]] {
+func Folded[In any, K comparable, V any](mapper MapFunc[In, K, V], op func(V, V) V) Job[In, K, V, Pair[K, V]] {
 	if op == nil {
 		panic("mapreduce.Folded: the operator is nil")
 	}

@@ -72,16 +72,11 @@ func (j *Job[In, K, W, Out]) blocks(in streams.Stream[In], n, memory int) stream
 
 // reading is the stream that produce yields from in. Closing it unread closes in.
 func reading[A, B any](in streams.Stream[A], produce func(context.Context, streams.Stream[A], func(B) bool) error) streams.Stream[B] {
-	return streams.FlatMap(streams.Of(in), func(in streams.Stream[A]) streams.Stream[B] {
-		return streams.New(func(ctx context.Context, yield func(B) bool) error {
-			defer in.Close()
-			return produce(ctx, in, yield)
-		})
-	})
+	return streams.Finally(streams.New(func(ctx context.Context, yield func(B) bool) error { return produce(ctx, in, yield) }), in.Close)
 }
 
 // mapAll maps the inputs, and passes their pairs to take a few at a time.
-func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper Map[In, K, V], take func([]Pair[K, V]) error) error {
+func mapAll[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper MapFunc[In, K, V], take func([]Pair[K, V]) error) error {
 	// Emit cannot fail, so a failure reaches the map function as a cancellation.
 	// The input must not see that, or its other readers would report it first.
 	mapping, fail := context.WithCancelCause(ctx)
@@ -128,7 +123,7 @@ const (
 // combining returns a mapper that groups its pairs in a table, and passes on
 // what combine makes of the groups whenever the table is full, and at the end.
 func combining[In any, K comparable, V, W any](
-	keys trans.Keys[K], mapper Map[In, K, V], op func(V, V) V, combine func(context.Context, *table[K, V], func([]Pair[K, W]) error) error,
+	keys trans.Keys[K], mapper MapFunc[In, K, V], op func(V, V) V, combine func(context.Context, *table[K, V], func([]Pair[K, W]) error) error,
 ) func(context.Context, streams.Stream[In], int, func([]Pair[K, W]) error) error {
 	return func(ctx context.Context, in streams.Stream[In], memory int, out func([]Pair[K, W]) error) error {
 		t := newTable[K](op, mapperSlots)

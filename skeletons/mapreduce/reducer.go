@@ -28,12 +28,9 @@ func (j *Job[In, K, W, Out]) reduce(blocks streams.Stream[block], partitions []i
 }
 
 func pass[T any](ctx context.Context, in streams.Stream[T], yield func(T) bool) error {
-	for item, err := range in.All(ctx) {
-		if err != nil || !yield(item) {
-			return err
-		}
-	}
-	return nil
+	items, failure := streams.ToSeq(ctx, in)
+	items(yield)
+	return failure()
 }
 
 type reducer[K comparable, W any] struct {

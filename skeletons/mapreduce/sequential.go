@@ -37,7 +37,7 @@ func Sequential[In any, K comparable, W, Out any](name string, job Job[In, K, W,
 	})
 }
 
-func specifyMap[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper Map[In, K, V]) (pairs []Pair[K, V], err error) {
+func specifyMap[In any, K comparable, V any](ctx context.Context, in streams.Stream[In], keys trans.Keys[K], mapper MapFunc[In, K, V]) (pairs []Pair[K, V], err error) {
 	err = streams.ForEach(ctx, in, func(item In) error {
 		return mapper(ctx, item, func(key K, value V) { pairs = append(pairs, Pair[K, V]{key, value}) })
 	})

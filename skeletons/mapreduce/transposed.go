@@ -56,7 +56,7 @@ type share[In any] struct {
 func shares[In any](ctx context.Context, in streams.Stream[In], s settings) (all []share[In]) {
 	if s.balanced {
 		for _, hand := range skeletons.Deal(ctx, in, s.workers) {
-			all = append(all, share[In]{dealt: hand, partitions: s.partitions, memory: s.memory})
+			all = append(all, share[In]{fixed: streams.Of[In](), dealt: hand, partitions: s.partitions, memory: s.memory})
 		}
 		return all
 	}

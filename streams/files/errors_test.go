@@ -33,7 +33,7 @@ func TestAFileThatChangesIsAnError(t *testing.T) {
 			paths := file(t, "in", "a\nb\nc\n")
 			splits := listed(t, files.Lines(paths, files.SplitSize(splitSize)))
 			changed := fmt.Sprintf("it has %d bytes, but had 6", size)
-			during := splits[0].Each(t.Context(), func(string) error { return os.Truncate(paths[0], size) })
+			during := splits[0].ForEach(t.Context(), func(string) error { return os.Truncate(paths[0], size) })
 			says(t, during, paths[0], changed)
 			says(t, failure(t, streams.Of(splits...)), paths[0], changed)
 		}
@@ -54,9 +54,9 @@ func TestTheReadersOwnErrorGetsItsPlace(t *testing.T) {
 		everyCut(t, text, func(cut ...files.Option) {
 			cut = append(cut, files.SkipLines(1))
 			for _, err := range []error{
-				streams.ForEach(t.Context(), files.Lines(paths, cut...), func(s files.Split[string]) error { return s.Each(t.Context(), refuse) }),
+				streams.ForEach(t.Context(), files.Lines(paths, cut...), func(s files.Split[string]) error { return s.ForEach(t.Context(), refuse) }),
 				streams.ForEach(t.Context(), files.CSV(paths, cut...), func(s files.Split[files.Record]) error {
-					return s.Each(t.Context(), func(r files.Record) error { return refuse(r.Fields[0]) })
+					return s.ForEach(t.Context(), func(r files.Record) error { return refuse(r.Fields[0]) })
 				}),
 			} {
 				is(t, err, errBad)

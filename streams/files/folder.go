@@ -32,18 +32,8 @@ type Folder struct {
 	problem   string // why path is unusable
 }
 
-// A FolderOption adjusts a [Folder].
-type FolderOption func(*Folder)
-
-// Overwrite lets a folder replace the output of an earlier job. A folder that
-// holds anything else is never replaced.
-func Overwrite() FolderOption { return func(f *Folder) { f.overwrite = true } }
-
 // NewFolder names an output folder. It changes nothing on disk.
-func NewFolder(path string, options ...FolderOption) (f Folder) {
-	for _, option := range options {
-		option(&f)
-	}
+func NewFolder(path string) (f Folder) {
 	if path == "" {
 		return f
 	}
@@ -53,6 +43,13 @@ func NewFolder(path string, options ...FolderOption) (f Folder) {
 		return f
 	}
 	f.path = resolve(full)
+	return f
+}
+
+// Overwriting returns the folder with leave to replace the output of an earlier
+// job. A folder that holds anything else is never replaced.
+func (f Folder) Overwriting() Folder {
+	f.overwrite = true
 	return f
 }
 

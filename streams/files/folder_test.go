@@ -49,20 +49,22 @@ func TestACancelledJobLeavesNothing(t *testing.T) {
 }
 
 func TestWhatExistsIsKept(t *testing.T) {
-	overwrite := []files.FolderOption{files.Overwrite()}
 	for _, c := range []struct {
 		existing, reason string
-		options          []files.FolderOption
+		overwrite        bool
 	}{
-		{"out/part-00000.txt", "choose another output folder", nil},
-		{"out", "choose another output folder", nil},
-		{"out/thesis.txt", "it holds thesis.txt, which no job wrote", overwrite},
-		{"out/part-00000.txt/inner", "which no job wrote", overwrite},
-		{"out", "out " + onHost(t), overwrite},
+		{"out/part-00000.txt", "choose another output folder", false},
+		{"out", "choose another output folder", false},
+		{"out/thesis.txt", "it holds thesis.txt, which no job wrote", true},
+		{"out/part-00000.txt/inner", "which no job wrote", true},
+		{"out", "out " + onHost(t), true},
 	} {
 		before := map[string]string{c.existing: "precious"}
 		parent := tree(t, before)
-		out := files.NewFolder(filepath.Join(parent, "out"), c.options...)
+		out := files.NewFolder(filepath.Join(parent, "out"))
+		if c.overwrite {
+			out = out.Overwriting()
+		}
 		says(t, out.Check(), c.reason)
 		says(t, out.Commit(t.Context(), streams.Fail[files.Part](errors.New("the parts were read"))), c.reason)
 		same(t, before, contents(t, parent))
@@ -78,7 +80,8 @@ func TestAFolderThatAppearsMeanwhileIsKept(t *testing.T) {
 }
 
 func TestOverwriteReplacesAllOrNothing(t *testing.T) {
-	out, parent := output(t, files.Overwrite())
+	out, parent := output(t)
+	out = out.Overwriting()
 	must(t, save(t.Context(), out, "a", "b"))
 	says(t, save(t.Context(), out, "c", "bad\n"), "line feed")
 	same(t, map[string]string{"out/part-00000.txt": "a\n", "out/part-00001.txt": "b\n"}, contents(t, parent))

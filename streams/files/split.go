@@ -33,9 +33,9 @@ func (s Split[T]) Size() (bytes int) {
 	return bytes
 }
 
-// Each calls f with each record, in order, until f fails. An error, from f or
+// ForEach calls f with each record, in order, until f fails. An error, from f or
 // from reading, names the file, the line and the host.
-func (s Split[T]) Each(ctx context.Context, f func(T) error) error {
+func (s Split[T]) ForEach(ctx context.Context, f func(T) error) error {
 	for _, p := range s.pieces {
 		if err := p.read(ctx, &s.format, parser(&s.format, &p, f)); err != nil {
 			return err
@@ -48,7 +48,7 @@ func (s Split[T]) Each(ctx context.Context, f func(T) error) error {
 // a stream of splits into one of records.
 func (s Split[T]) Records() streams.Stream[T] {
 	return streams.New(func(ctx context.Context, yield func(T) bool) error {
-		return unlessStopped(s.Each(ctx, func(record T) error {
+		return unlessStopped(s.ForEach(ctx, func(record T) error {
 			if !yield(record) {
 				return errStopped
 			}

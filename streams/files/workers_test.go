@@ -26,7 +26,7 @@ func farmed[T any](name string) func(context.Context, streams.Stream[files.Split
 		if err != nil {
 			return nil, err
 		}
-		return streams.Fold(ctx, batches, nil, func(all, batch []T) []T { return append(all, batch...) })
+		return streams.Fold(ctx, batches, func(all, batch []T) []T { return append(all, batch...) }, nil)
 	}
 }
 

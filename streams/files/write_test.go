@@ -12,10 +12,10 @@ import (
 )
 
 // output names a folder "out" that is alone in its parent.
-func output(t *testing.T, options ...files.FolderOption) (_ files.Folder, parent string) {
+func output(t *testing.T) (_ files.Folder, parent string) {
 	t.Helper()
 	parent = t.TempDir()
-	return files.NewFolder(filepath.Join(parent, "out"), options...), parent
+	return files.NewFolder(filepath.Join(parent, "out")), parent
 }
 
 func TestFormatsOnDisk(t *testing.T) {

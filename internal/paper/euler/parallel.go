@@ -24,9 +24,9 @@ var (
 var Sums = map[string]func(context.Context, streams.Stream[int]) (int, error){
 	"mapfold": mapFold.Run,
 	"workpool": skeletons.Fuse(workpool.Run, func(ctx context.Context, totients streams.Stream[int]) (int, error) {
-		return streams.Fold(ctx, totients, 0, add)
+		return streams.Fold(ctx, totients, add, 0)
 	}),
 	"mapreduce": skeletons.Fuse(oneKey.Run, func(ctx context.Context, keys streams.Stream[mapreduce.Pair[int, int]]) (int, error) {
-		return streams.Fold(ctx, keys, 0, func(sum int, p mapreduce.Pair[int, int]) int { return sum + p.Value })
+		return streams.Fold(ctx, keys, func(sum int, p mapreduce.Pair[int, int]) int { return sum + p.Value }, 0)
 	}),
 }

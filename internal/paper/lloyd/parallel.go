@@ -63,11 +63,12 @@ func MapReduce(ctx context.Context, points []Vector, s State) (State, error) {
 			return s, err
 		}
 		means := make([]Mean, len(s.Centroids))
-		for cluster, err := range clusters.All(ctx) {
-			if err != nil {
-				return s, err
-			}
+		err = streams.ForEach(ctx, clusters, func(cluster mapreduce.Pair[int, Mean]) error {
 			means[cluster.Key] = cluster.Value
+			return nil
+		})
+		if err != nil {
+			return s, err
 		}
 		s = s.Next(means)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/goeden/goeden/examples/kmeans/lloyd"
+	"github.com/goeden/goeden/internal/paper/lloyd"
 	"github.com/goeden/goeden/rts/rtstest"
 )
 
