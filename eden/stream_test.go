@@ -18,7 +18,7 @@ func TestStreamCrossesPEsInOrder(t *testing.T) {
 				t.Fatalf("%d elements arrived as %v", n, got)
 			}
 		}
-		equal(t, collect(ctx, t, call(ctx, t, 1, relay, ints{})), nil)
+		says(t, errorOf(streams.Collect(ctx, call(ctx, t, 1, relay, ints{}))), "the Stream is zero")
 	}, rtstest.Windows(0, 1))
 }
 

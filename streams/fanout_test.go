@@ -26,7 +26,7 @@ func TestFanOutsDealAsStated(t *testing.T) {
 		equal(t, collectAll(ctx, t, streams.Route(streams.Range(0, 5), 2, func(n int) int { return n / 3 })), [][]int{{0, 1, 2}, {3, 4}})
 		equal(t, collectAll(ctx, t, streams.Distribute(streams.Range(0, 3), 2, streams.Of(1, 1, 0, 0))), [][]int{{2}, {0, 1}})
 		equal(t, collectAll(ctx, t, streams.Tee(streams.Range(0, 2), 2)), [][]int{{0, 1}, {0, 1}})
-		equal(t, collect(ctx, t, streams.Shuffle([]ints{streams.Of(0), streams.Of(1, 3, 5), {}, streams.Of(2, 4)})), upTo(6))
+		equal(t, collect(ctx, t, streams.Shuffle([]ints{streams.Of(0), streams.Of(1, 3, 5), streams.Of[int](), streams.Of(2, 4)})), upTo(6))
 	})
 	bubble(t, "bad", func(ctx context.Context, t *testing.T) {
 		says(t, drain(ctx, streams.Route(streams.Of(-1), 2, func(n int) int { return n })[0]), "no output -1")

@@ -27,7 +27,7 @@ func identities[T any]() map[string]func(streams.Stream[T]) streams.Stream[T] {
 		"FlatMap": func(in stream) stream {
 			return streams.FlatMap(in, func(item T) stream { return streams.Of(item) })
 		},
-		"Concat":   func(in stream) stream { return streams.Concat(stream{}, in, streams.Of[T]()) },
+		"Concat":   func(in stream) stream { return streams.Concat(streams.Of[T](), in, streams.Of[T]()) },
 		"Take":     func(in stream) stream { return streams.Take(in, 1<<30) },
 		"Scan":     func(in stream) stream { return streams.Scan(in, func(_, item T) T { return item }, *new(T)) },
 		"ZipLeft":  func(in stream) stream { return streams.Zip(in, turns(), func(item T, _ int) T { return item }) },
