@@ -19,8 +19,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goeden/goeden/examples/internal/reading"
 	"github.com/goeden/goeden/internal/paper/lloyd"
-	"github.com/goeden/goeden/rts"
+	"github.com/goeden/goeden/streams/files"
 )
 
 var (
@@ -34,6 +35,7 @@ var (
 	columns    = flag.String("columns", "", "the columns to use, by name or by number from 1, with commas between")
 	skip       = flag.Int("skip", 0, "the number of lines to drop from the top, such as a title")
 	separator  = flag.String("separator", ",", `the character between cells; \t is a tab`)
+	options    = reading.Flags(true)
 )
 
 var algorithms = map[string]func(context.Context, []lloyd.Vector, lloyd.State) (lloyd.State, error){
@@ -41,7 +43,7 @@ var algorithms = map[string]func(context.Context, []lloyd.Vector, lloyd.State) (
 }
 
 func run(ctx context.Context) error {
-	l := layout{separator: []rune(*separator)[0], skip: *skip, header: *header}
+	l := layout{options: append(options(), files.Separator([]rune(*separator)[0]), files.SkipLines(*skip)), header: *header}
 	for name := range strings.FieldsFuncSeq(*columns, func(r rune) bool { return r == ',' }) {
 		l.columns = append(l.columns, strings.TrimSpace(name))
 	}
@@ -107,7 +109,7 @@ func main() {
 	case *picture != "" && !strings.EqualFold(filepath.Ext(*picture), ".svg"):
 		usage("--plot draws an SVG, so the name %q must end in .svg", *picture)
 	}
-	rts.Main(run)
+	reading.Main(run)
 }
 
 func usage(format string, args ...any) {

@@ -16,10 +16,9 @@ import (
 
 // A layout says how to read a file.
 type layout struct {
-	separator rune
-	skip      int
-	header    bool
-	columns   []string // names or numbers; nil for all
+	options []files.Option
+	header  bool
+	columns []string // names or numbers; nil for all
 }
 
 type table struct {
@@ -55,7 +54,7 @@ func read(ctx context.Context, path string, l layout) (t table, err error) {
 		}
 		return t.add(cells)
 	}
-	err = streams.ForEach(ctx, files.CSV([]string{path}, files.Separator(l.separator), files.SkipLines(l.skip)), func(split files.Split[files.Record]) error {
+	err = streams.ForEach(ctx, files.CSV([]string{path}, l.options...), func(split files.Split[files.Record]) error {
 		return split.ForEach(ctx, add)
 	})
 	return t, err

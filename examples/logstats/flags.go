@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/goeden/goeden/examples/internal/reading"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
 )
@@ -16,7 +17,7 @@ import (
 type flags struct {
 	by, format, separator, out string
 	skip                       int
-	inline                     bool
+	reading                    []files.Option
 	paths                      []string
 }
 
@@ -31,9 +32,10 @@ func parseFlags() (f flags) {
 	flag.StringVar(&f.format, "format", "", "the format of the logs (default from the first FILE's extension, or else csv)")
 	flag.StringVar(&f.separator, "separator", ",", "the `character` between the fields of CSV")
 	flag.IntVar(&f.skip, "skip", 0, "drop the first `N` lines of each file")
-	flag.BoolVar(&f.inline, "inline", false, "read on PE 0 and send the text, for files that grow or that workers cannot see")
 	flag.StringVar(&f.out, "out", "", "write the rows to the new folder `DIR`, one file for each partition")
+	options := reading.Flags(true)
 	flag.Parse()
+	f.reading = options()
 	if f.paths = flag.Args(); len(f.paths) == 0 {
 		refuse("name a file, or - for standard input")
 	}
@@ -68,10 +70,7 @@ func parseFlags() (f flags) {
 }
 
 func (f flags) logs() streams.Stream[files.Split[request]] {
-	options := []files.Option{files.SkipLines(f.skip)}
-	if f.inline {
-		options = append(options, files.Inline())
-	}
+	options := append([]files.Option{files.SkipLines(f.skip)}, f.reading...)
 	if f.format == "jsonl" {
 		return files.JSONLines[request](f.paths, options...)
 	}

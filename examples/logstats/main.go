@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/goeden/goeden/eden"
-	"github.com/goeden/goeden/rts"
+	"github.com/goeden/goeden/examples/internal/reading"
 	"github.com/goeden/goeden/skeletons/mapreduce"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
@@ -38,7 +38,7 @@ func main() {
 
 	if f.out == "" {
 		grouping := mapreduce.Transposed("logstats", job)
-		rts.Main(func(ctx context.Context) error {
+		reading.Main(func(ctx context.Context) error {
 			groups, err := grouping.Run(ctx, f.logs())
 			if err != nil {
 				return err
@@ -52,7 +52,7 @@ func main() {
 	saving := mapreduce.Transposed("logstats", mapreduce.Finish(job, func(partition int, groups streams.Stream[group]) streams.Stream[files.Part] {
 		return files.WriteCSV(folder, partition, sortedRows(groups), files.Header(header...))
 	}))
-	rts.Main(func(ctx context.Context) error {
+	reading.Main(func(ctx context.Context) error {
 		parts, err := saving.Run(ctx, f.logs())
 		if err != nil {
 			return err

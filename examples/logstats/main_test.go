@@ -122,6 +122,16 @@ func TestBadLogs(t *testing.T) {
 	program.Refuses(t, "the request has no method", file(t, "log.jsonl", `{"time": "2025-03-01T09:58:07Z"}`))
 }
 
+func TestAdviceNamesAFlagThatHelps(t *testing.T) {
+	const start = "time,method,status,bytes,ms,path\n2025-03-01T09:58:07Z,GET,200,7,1,"
+	quote := file(t, "log", start+"/a\"b\n")
+	program.Refuses(t, "use --unquoted", quote)
+	prints(t, "method"+columns+"GET,1,0,7,1.000,1.000\n", 0, "--by", "method", "--unquoted", quote)
+	program.Refuses(t, "raise --max-line", "--max-line", "64KiB", file(t, "log", start+strings.Repeat("/", 1<<17)))
+	program.Refuses(t, "--separator: '\"' cannot", "--separator", `"`, quote)
+	program.Refuses(t, "--unquoted applies only to CSV", "--unquoted", "testdata/requests.jsonl")
+}
+
 func TestBadArguments(t *testing.T) {
 	program.Refuses(t, "name a file")
 	program.Refuses(t, `grouped by "agent"`, "--by", "agent", "log")

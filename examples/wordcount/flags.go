@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/goeden/goeden/examples/internal/reading"
 	"github.com/goeden/goeden/streams/files"
 )
 
@@ -31,13 +28,10 @@ func parseFlags() (f flags) {
 	flag.StringVar(&f.variant, "variant", variants[0], "how to run the job")
 	flag.IntVar(&f.top, "top", 20, "print the `N` most frequent words, or all if N is 0")
 	flag.StringVar(&f.out, "out", "", "write all the words to the new folder `DIR`, one file for each partition")
-	sizeFlag("memory", "keep at most `SIZE` of data on each PE, such as 64MiB", func(bytes int) { f.memory = bytes })
-	sizeFlag("max-line", "refuse a line longer than `SIZE` (default 64MiB)", func(bytes int) { f.reading = append(f.reading, files.MaxRecord(bytes)) })
-	inline := flag.Bool("inline", false, "read on PE 0 and send the text, for files that grow or that workers cannot see")
+	reading.SizeVar(&f.memory, "memory", "keep at most `SIZE` of data on each PE, such as 64MiB")
+	options := reading.Flags(false)
 	flag.Parse()
-	if *inline {
-		f.reading = append(f.reading, files.Inline())
-	}
+	f.reading = options()
 	given := map[string]bool{}
 	flag.Visit(func(set *flag.Flag) { given[set.Name] = true })
 	switch f.paths = flag.Args(); {
@@ -59,17 +53,6 @@ func parseFlags() (f flags) {
 		f.top = 0
 	}
 	return f
-}
-
-func sizeFlag(name, usage string, set func(bytes int)) {
-	flag.Func(name, usage, func(size string) error {
-		bytes, err := humanize.ParseBytes(size)
-		if err != nil || bytes < 64<<10 {
-			return errors.New("give a size such as 64MiB, and at least 64KiB")
-		}
-		set(int(min(bytes, math.MaxInt)))
-		return nil
-	})
 }
 
 func refuse(format string, args ...any) {

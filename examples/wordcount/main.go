@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/goeden/goeden/eden"
-	"github.com/goeden/goeden/rts"
+	"github.com/goeden/goeden/examples/internal/reading"
 	"github.com/goeden/goeden/skeletons/mapreduce"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
@@ -37,9 +37,9 @@ var counting = mapreduce.Folded(func(ctx context.Context, t text, emit func(stri
 
 func main() {
 	if f := parseFlags(); f.out == "" {
-		rts.Main(printing(f))
+		reading.Main(printing(f))
 	} else {
-		rts.Main(saving(f))
+		reading.Main(saving(f))
 	}
 }
 

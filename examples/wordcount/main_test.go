@@ -158,7 +158,7 @@ func TestBadInputGivesNoResult(t *testing.T) {
 		for path, reason := range map[string]string{
 			filepath.Join(folder, "absent"):                    "absent (host ",
 			write(t, folder, "cut.gz", packed[:len(packed)/2]): "the gzip data is truncated",
-			write(t, folder, "long", strings.Repeat("x", 1e5)): "longer than 64 KiB",
+			write(t, folder, "long", strings.Repeat("x", 1e5)): "longer than 64 KiB: raise --max-line",
 		} {
 			program.Refuses(t, reason, variant, "--max-line", "64KiB", good, path)
 			parent := t.TempDir()
