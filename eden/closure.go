@@ -19,6 +19,16 @@ import (
 // snapshot travels once to each PE that needs it, which calls build too; so this
 // is also how to broadcast large read-only data. It is freed once unused.
 //
+// Go infers no types for a function literal, so an alias keeps build short:
+//
+//	type scaler = eden.Process[streams.Stream[float64], streams.Stream[float64]]
+//
+//	var divideBy = eden.Closure("divide", func(name string, total float64) scaler {
+//		return skeletons.Farm(name, eden.Pure(func(x float64) float64 { return x / total }))
+//	})
+//
+//	shares, err := divideBy(total).Run(ctx, values)
+//
 // Build must define the same processes on every PE, under names made from the
 // name that it is given, and must not change env. An env cannot hold streams,
 // futures or reply names.

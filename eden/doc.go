@@ -14,6 +14,9 @@
 // through [Closure]. What a process captures, and globals, are read-only:
 // embedded PEs share them.
 //
+// Package skeletons has ready-made networks of processes, and package rts starts
+// the PEs. Every context that is passed here must derive from the one that it gives.
+//
 // # What travels
 //
 // Arguments and results are copied (package trans says how), except for
@@ -23,6 +26,8 @@
 //
 // A process that passes a stream on relays its elements. To connect two
 // processes directly, use a reply channel ([NewChan]) or remote data ([Release]).
+//
+// A cycle of processes needs a stream before it exists, which is [streams.Forward].
 //
 // # Lifetimes
 //
@@ -36,4 +41,15 @@
 //
 // An error or a panic reaches whoever reads the process's output, as an [Error].
 // A lost PE fails all that depends on it with an error that wraps [ErrLost].
+//
+// A process that returns a stream may fail after its result has come. That
+// error ends the stream, so check the reader's error as well as that of
+// [Process.Run] or [Future.Await].
+//
+// # PEs and what they offer
+//
+// [PEs] and [SelfPE] say where a process is, and [On] and [Within] where its
+// children go. A skeleton that adapts as it runs has [Membership], [Recruit],
+// [Retire] and [ScaleRequests]. One that handles much data has [Memory] and
+// [Scratch], and a [Counter] shows how far it has come.
 package eden

@@ -11,6 +11,85 @@ import (
 	"github.com/goeden/goeden/streams"
 )
 
+// A skeleton is a worker, and a process that spawns workers and joins their results.
+func Example() {
+	add := func(a, b int) int { return a + b }
+	part := eden.NewProcess("sum of parts/part", func(ctx context.Context, in streams.Stream[int]) (int, error) {
+		return streams.Fold(ctx, in, add, 0)
+	})
+	total := eden.NewProcess("sum of parts", func(ctx context.Context, in streams.Stream[int]) (int, error) {
+		parts := eden.Spawn(ctx, part, streams.Unshuffle(in, eden.NumPE(ctx)))
+		return streams.Fold(ctx, eden.Results(parts), add, 0)
+	})
+
+	rts.Main(func(ctx context.Context) error {
+		sum, err := total.Run(ctx, streams.Range(1, 101))
+		fmt.Println(sum)
+		return err
+	})
+	// Output: 5050
+}
+
+// A process is fed its own results. Its input has to exist before its output
+// does, so Forward stands in for that.
+func Example_cycle() {
+	doubler := eden.NewProcess("doubler", func(_ context.Context, in streams.Stream[int]) (streams.Stream[int], error) {
+		return streams.Map(in, eden.Pure(func(n int) int { return 2 * n })), nil
+	})
+
+	rts.Main(func(ctx context.Context) error {
+		feedback, define := streams.Forward[int]()
+		doubled, err := eden.Instantiate(ctx, doubler, streams.Concat(streams.Of(1), feedback)).Await(ctx)
+		if err != nil {
+			return err
+		}
+		copies := streams.Tee(doubled, 2)
+		define(copies[0])
+		powers, err := streams.Collect(ctx, streams.Take(copies[1], 5))
+		fmt.Println(powers)
+		return err
+	})
+	// Output: [2 4 8 16 32]
+}
+
+func ExampleRecursive() {
+	routes := eden.Recursive("routes", func(ctx context.Context, self eden.Process[int, int], steps int) (int, error) {
+		if steps < 2 {
+			return 1, nil
+		}
+		shorter := eden.Spawn(ctx, self, []int{steps - 1, steps - 2})
+		return streams.Fold(ctx, eden.Results(shorter), func(a, b int) int { return a + b }, 0)
+	})
+
+	rts.Main(func(ctx context.Context) error {
+		n, err := routes.Run(ctx, 5)
+		fmt.Println(n, "ways up five steps, by ones and twos")
+		return err
+	})
+	// Output: 8 ways up five steps, by ones and twos
+}
+
+func ExampleCounter() {
+	const blank = eden.Counter("blank lines")
+	measure := eden.NewProcess("line length", func(ctx context.Context, line string) (int, error) {
+		if line == "" {
+			blank.Add(ctx, 1)
+		}
+		return len(line), nil
+	})
+
+	rts.Main(func(ctx context.Context) error {
+		lengths, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, measure, []string{"", "text", ""})))
+		if err != nil {
+			return err
+		}
+		n, err := blank.Total(ctx)
+		fmt.Println(lengths, n)
+		return err
+	})
+	// Output: [0 4 0] 2
+}
+
 func ExampleSpawn() {
 	shout := eden.NewProcess("shout", eden.Pure(strings.ToUpper))
 
@@ -93,4 +172,23 @@ func ExampleError() {
 	// Output:
 	// process "root" on PE 0: the number is negative
 	// true
+}
+
+// The whole error suits a log, and its Err a client.
+func ExampleError_panic() {
+	divide := eden.NewProcess("divide", eden.Pure(func(n int) int { return 1 / n }))
+
+	rts.Main(func(ctx context.Context) error {
+		_, err := divide.Run(ctx, 0)
+		failure, ok := errors.AsType[*eden.Error](err)
+		if !ok {
+			return err
+		}
+		fmt.Println(failure.Err)
+		fmt.Println(strings.Contains(failure.Stack, "example_test.go"), strings.Count(err.Error(), failure.Stack))
+		return nil
+	})
+	// Output:
+	// panic: runtime error: integer divide by zero
+	// true 1
 }

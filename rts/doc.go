@@ -23,7 +23,7 @@
 //
 // Under srun, mpirun, mpiexec or a Job from "goeden kube", each process that the
 // engine starts is a PE, and they find each other. "goeden run --hosts" starts
-// PEs over ssh. The repository's docs/running.md lists every variable.
+// PEs over ssh. The repository's docs/settings.md lists every variable.
 //
 // What a child prints is forwarded line by line. Standard input belongs to PE 0.
 //

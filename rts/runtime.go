@@ -22,6 +22,7 @@ type Runtime struct {
 //
 // If the PEs are OS processes, each runs main up to its first call of Start,
 // and serves there until the runtime is closed: in them, Start does not return.
+// So call it before anything with a side effect, such as listening on a port.
 func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if launch.IsWorker() {
 		launch.Serve()
@@ -59,7 +60,8 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 var arguments = append([]string(nil), os.Args[min(1, len(os.Args)):]...)
 
 // Context returns a context in which processes can be started. When parent
-// ends, so does everything that was started under it.
+// ends, so does everything that was started under it. What a call leaves
+// unread is kept until then, so a server takes one for each request.
 func (r *Runtime) Context(parent context.Context) context.Context { return r.job.Node.Context(parent) }
 
 // Close cancels all processes and ends the PEs. It reports a PE that exited with

@@ -2,7 +2,6 @@ package rts_test
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"testing"
 	"time"
@@ -11,27 +10,10 @@ import (
 	"github.com/goeden/goeden/rts"
 )
 
-var (
-	where = eden.NewProcess("where", func(ctx context.Context, greeting string) (string, error) {
-		return fmt.Sprint(greeting, " from PE ", eden.SelfPE(ctx)), nil
-	})
-	idle = eden.NewProcess("idle", func(ctx context.Context, _ int) (int, error) {
-		<-ctx.Done()
-		return 0, context.Cause(ctx)
-	})
-)
-
-func ExampleStart() {
-	ctx := context.Background()
-	pes, err := rts.Start(ctx, rts.Config{PEs: 3})
-	if err != nil {
-		panic(err)
-	}
-	defer pes.Close()
-	ctx = pes.Context(ctx)
-	fmt.Println(eden.Instantiate(ctx, where, "hello", eden.On(2)).Await(ctx))
-	// Output: hello from PE 2 <nil>
-}
+var idle = eden.NewProcess("idle", func(ctx context.Context, _ int) (int, error) {
+	<-ctx.Done()
+	return 0, context.Cause(ctx)
+})
 
 func TestRuntimesAreIndependentAndLeaveNoGoroutines(t *testing.T) {
 	t.Setenv("EDEN_PES", "7") // the Config comes first

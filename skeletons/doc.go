@@ -7,6 +7,10 @@
 // an [eden.Closure]. It returns a process, whose Run method has the shape of a
 // worker function. So any skeleton can be the worker of any other.
 //
+//	var sumEuler = skeletons.MapFold("sumEuler", eden.Pure(phi), add, 0)
+//
+//	total, err := sumEuler.Run(ctx, streams.Range(1, 15001)) // inside rts.Main
+//
 // # Choosing
 //
 // To apply a function to many inputs: [ParMap] for a few large ones, [Farm] for

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"time"
 
 	"github.com/goeden/goeden/streams"
 )
@@ -78,4 +79,39 @@ func ExampleForward() {
 	define(streams.Concat(streams.Of(0, 1), sums))
 	fmt.Println(streams.Collect(context.Background(), streams.Take(copies[1], 10)))
 	// Output: [0 1 1 2 3 5 8 13 21 34] <nil>
+}
+
+func ExampleToSeq() {
+	numbers, failure := streams.ToSeq(context.Background(), streams.Concat(streams.Of(1, 2), streams.Fail[int](errors.New("no more"))))
+	for n := range numbers {
+		fmt.Println(n)
+	}
+	if err := failure(); err != nil {
+		fmt.Println("cut short:", err)
+	}
+	// Output:
+	// 1
+	// 2
+	// cut short: no more
+}
+
+func ExampleFinally() {
+	ticker := time.NewTicker(time.Millisecond)
+	ticks := streams.Finally(streams.FromChan(ticker.C), func() {
+		ticker.Stop()
+		fmt.Println("stopped")
+	})
+	fmt.Println(streams.Fold(context.Background(), streams.Take(ticks, 3), func(n int, _ time.Time) int { return n + 1 }, 0))
+	// Output:
+	// stopped
+	// 3 <nil>
+}
+
+func ExamplePipe() {
+	messages, w := streams.Pipe[string]()
+	w.Send("hello")
+	w.Send("again")
+	w.Close(nil)
+	fmt.Println(streams.Collect(context.Background(), messages))
+	// Output: [hello again] <nil>
 }

@@ -1,10 +1,3 @@
-// Package rtstest runs one test on every kind of runtime, real OS processes
-// included.
-//
-// For the "processes" subtests, each PE is the test binary, started again to
-// run that one subtest. It runs the enclosing test functions up to [Run], and
-// serves there. So define processes at package level or before Run, and keep
-// side effects inside the body.
 package rtstest
 
 import (

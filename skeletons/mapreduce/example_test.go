@@ -122,3 +122,13 @@ func ExampleCombined() {
 	// {Oslo 5}
 	// {Rome 17.5}
 }
+
+// The job is the same, and now outlives the loss of a worker.
+func ExampleDurable() {
+	show(mapreduce.Durable("count durably", wordCount), alphabetical, "to be or", "not to be")
+	// Output:
+	// {be 2}
+	// {not 1}
+	// {or 1}
+	// {to 2}
+}
