@@ -25,6 +25,9 @@
 // stream that will not be read. A stream that was cut short ends in an error,
 // and never looks finished.
 //
+// Every reader returns the stream's error, and the zero Stream fails. To free
+// something when a stream ends or is closed, use [Finally].
+//
 // # Bounds
 //
 // [Unshuffle], [Route], [Distribute] and [Tee] feed several outputs from one

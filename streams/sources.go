@@ -85,7 +85,7 @@ func Iterate[T any](first T, next func(T) T) Stream[T] {
 	})
 }
 
-// Fail returns a stream with no elements that ends in err.
+// Fail returns a stream with no elements that ends in err. A nil err is success.
 func Fail[T any](err error) Stream[T] { return stream(flow.Source[T]{Err: err}) }
 
 // FromSeq returns the stream of seq's values.
