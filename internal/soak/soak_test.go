@@ -26,10 +26,11 @@ import (
 )
 
 var (
-	duration = flag.Duration("duration", 3*time.Second, "how long to run jobs")
-	seed     = flag.Uint64("seed", 1, "decides each trial's job, input and fate")
-	only     = flag.String("job", "", "run only the jobs whose names contain this")
-	window   = flag.Int("window", 0, "the most elements that a stream runs ahead, or 0 to adapt")
+	duration  = flag.Duration("duration", 3*time.Second, "how long to run jobs")
+	seed      = flag.Uint64("seed", 1, "decides each trial's job, input and fate")
+	killEvery = flag.Duration("kill-every", 4*time.Second, "the mean time between kills, or 0 for none")
+	only      = flag.String("job", "", "run only the jobs whose names contain this")
+	window    = flag.Int("window", 0, "the most elements that a stream runs ahead, or 0 to adapt")
 )
 
 const (
@@ -37,7 +38,6 @@ const (
 	veteran   = 1 // the worker that is never killed
 	clients   = 4 // the jobs that run at once
 	rounds    = 10
-	killEvery = 4 * time.Second // on average
 	hangAfter = 2 * time.Minute
 )
 
@@ -68,16 +68,18 @@ func TestSoak(t *testing.T) {
 			t.Fatalf("no job's name contains %q", *only)
 		}
 		defer s.logOutcomes()
-		n := min(rounds, max(2, int(*duration/killEvery)))
 		s.warmUp(ctx)
-		first := s.census(ctx, nil)
+		var first map[int]holdings
+		n := min(rounds, max(2, int(duration.Seconds()/5)))
 		for round := range n {
 			s.round(ctx, rand.New(rand.NewPCG(^*seed, uint64(round))), *duration/time.Duration(n))
 			s.reportRaces(races)
 			if t.Failed() {
 				return
 			}
-			s.census(ctx, first)
+			if now := s.census(ctx, first); first == nil {
+				first = now
+			}
 		}
 	}, rtstest.On(rtstest.Processes), rtstest.PEs(pes), rtstest.Windows(*window), rtstest.LostAfter(hangAfter/2))
 }
@@ -104,8 +106,8 @@ func (s *soak) round(ctx context.Context, random *rand.Rand, length time.Duratio
 			}
 		})
 	}
-	for !s.Failed() {
-		pause := time.Duration(random.Int64N(int64(min(2*killEvery, length))))
+	for *killEvery > 0 && !s.Failed() {
+		pause := time.Duration(random.Float64() * float64(min(2**killEvery, length)))
 		if pause > time.Until(end) {
 			return
 		}
