@@ -3,6 +3,8 @@
 // Usage:
 //
 //	goeden run [-n N] [--hosts FILE] PROGRAM [ARGS...]
+//	goeden status [--at ADDRESS]
+//	goeden scale [--at ADDRESS] WORKERS
 //	goeden kube --image IMAGE -n N -- [ARGS...]
 //
 // "goeden help" lists the commands, and "goeden help COMMAND" has the details.
@@ -80,9 +82,9 @@ func dispatch(args []string) (status int) {
 }
 
 func overview(w io.Writer) {
-	fmt.Fprint(w, "Usage: goeden COMMAND [ARGS...]\n\nCommands:\n")
+	fmt.Fprint(w, "Usage: goeden COMMAND [ARGS...]\n\nStarts, watches and resizes programs that are written with the goeden library.\n\nCommands:\n")
 	for _, c := range commands {
 		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprint(w, "\nSee \"goeden help COMMAND\" for more.\n")
+	fmt.Fprint(w, "\nExample:\n  goeden run -n 4 . ARGS...   # the package in this folder, on four OS processes\n\nSee \"goeden help COMMAND\" for more.\n")
 }

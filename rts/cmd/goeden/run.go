@@ -42,7 +42,7 @@ Environment:
   EDEN_LOST_AFTER    how long a PE may be silent before it is lost (default 8s)
   EDEN_JOIN_WITHIN   how long the PEs have to start and join (default 1m)
   EDEN_MEMORY        how much data a skeleton keeps on a PE, such as 64MiB
-  docs/running.md lists them all.
+  The manual's docs/settings.md lists them all.
 
 Example:
   goeden run -n 2 ./examples/wordcount --top 10 book.txt
