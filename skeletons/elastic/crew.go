@@ -125,7 +125,7 @@ func (c *crew) spared(pe int) {
 // lost takes note of a PE that is gone. If that was planned, no item is to blame,
 // and a crew that follows the PEs does not replace it.
 func (c *crew) lost(pe int, err error, planned bool) {
-	if planned && c.follow && slices.Contains(c.pes, pe) {
+	if planned && c.follow && slices.Contains(c.pes, pe) && c.want >= len(c.pes) { // or else it had a PE to spare
 		c.aim(c.want - 1)
 	}
 	if c.bar(pe); !planned {
@@ -179,7 +179,9 @@ func (c *crew) muster() {
 	case len(hosts) == 0 && c.home != nowhere && (c.recruiting == 0 || len(c.on(c.home)) > 0):
 		hosts = append(hosts, c.home)
 	case len(hosts) > 0 && len(hosts) < c.most && c.standIn:
-		hosts = append(hosts, hosts[0])
+		// It stays where it is, since a worker may keep something, as with Local.
+		at := slices.IndexFunc(hosts, func(pe int) bool { return len(c.on(pe)) > 1 })
+		hosts = append(hosts, hosts[max(0, at)])
 	}
 	for _, h := range c.staying() {
 		if at := slices.Index(hosts, h.pe); at >= 0 {

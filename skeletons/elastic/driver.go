@@ -13,25 +13,25 @@ import (
 const retireWait = 2 * time.Second // for a PE that other work is using
 
 // A driver is the master's clock and hands.
-type driver[A, R any] struct {
-	network[A, R]
+type driver struct {
+	*network
 	ctx    context.Context
-	m      *master[A, R]
+	m      *master
 	began  time.Time
-	attach streams.Writer[streams.Stream[event[A, R]]]
+	attach streams.Writer[streams.Stream[event]]
 	wish   streams.Writer[struct{}]
-	desks  map[int]desk[A]
+	desks  map[int]desk
 
 	errands sync.WaitGroup
 	unheard sync.Map // the recruits that the master has not heard of
 }
 
-type desk[A any] struct {
-	orders streams.Writer[order[A]]
+type desk struct {
+	orders streams.Writer[order[any]]
 	stop   context.CancelFunc
 }
 
-func (d *driver[A, R]) step(e event[A, R], yield func(delivery[R]) bool) (over bool, err error) {
+func (d *driver) step(e event, yield func(delivery) bool) (over bool, err error) {
 	m, l, now := d.m, d.m.ledger, time.Since(d.began)
 	if l.unread > 0 {
 		l.out.busy += now - m.now
@@ -41,7 +41,7 @@ func (d *driver[A, R]) step(e event[A, R], yield func(delivery[R]) bool) (over b
 	over, err = m.plan()
 	d.act()
 	if due := l.due; len(due.results) > 0 {
-		l.due, l.out.busy = delivery[R]{}, l.out.busy+time.Since(d.began)-now
+		l.due, l.out.busy = delivery{}, l.out.busy+time.Since(d.began)-now
 		if !yield(due) {
 			return true, nil
 		}
@@ -52,7 +52,7 @@ func (d *driver[A, R]) step(e event[A, R], yield func(delivery[R]) bool) (over b
 	return over, err
 }
 
-func (d *driver[A, R]) act() {
+func (d *driver) act() {
 	for _, a := range d.m.actions {
 		switch a.kind {
 		case start:
@@ -61,13 +61,13 @@ func (d *driver[A, R]) act() {
 			d.desks[a.worker].stop()
 			delete(d.desks, a.worker)
 		case deal:
-			o := order[A]{ticket: a.ticket}
+			o := order[any]{ticket: a.ticket}
 			if a.span.len() > 0 {
-				o.items = d.m.ledger.bags[a.span.bag].items[a.span.from:a.span.to:a.span.to]
+				o.items = d.m.ledger.bags[a.span.bag].items.Slice3(a.span.from, a.span.to, a.span.to).Interface()
 			}
 			d.desks[a.worker].orders.Send(o)
 		case recall:
-			d.desks[a.worker].orders.Send(order[A]{ticket: a.ticket, recall: true})
+			d.desks[a.worker].orders.Send(order[any]{ticket: a.ticket, recall: true})
 		case recruit:
 			d.recruit()
 		case retire:
@@ -81,14 +81,13 @@ func (d *driver[A, R]) act() {
 
 var errWorkerEnded = errors.New("a worker ended unasked")
 
-func (d *driver[A, R]) start(id, pe int) {
+func (d *driver) start(id, pe int) {
 	ctx, stop := context.WithCancel(d.ctx)
-	orders, writer := streams.Pipe[order[A]]()
-	d.desks[id] = desk[A]{writer, stop}
-	worker := eden.Spawn(ctx, d.worker, []streams.Stream[order[A]]{orders}, eden.On(pe))
-	d.attach.Send(events(streams.FlatMap(eden.Results(worker), same),
-		func(m *master[A, R], r reply[R]) { m.onReply(id, r) },
-		func(m *master[A, R], err error) {
+	orders, writer := streams.Pipe[order[any]]()
+	d.desks[id] = desk{writer, stop}
+	d.attach.Send(events(d.hire(ctx, pe, orders),
+		func(m *master, r reply[any]) { m.onReply(id, r) },
+		func(m *master, err error) {
 			if err == nil {
 				err = errWorkerEnded
 			}
@@ -96,31 +95,31 @@ func (d *driver[A, R]) start(id, pe int) {
 		}))
 }
 
-func (d *driver[A, R]) recruit() {
+func (d *driver) recruit() {
 	d.errands.Go(func() {
 		pe, err := eden.Recruit(d.ctx)
 		if err == nil {
 			d.unheard.Store(pe, true)
 		}
-		d.attach.Send(streams.Of(func(m *master[A, R]) {
+		d.attach.Send(streams.Of(func(m *master) {
 			d.unheard.Delete(pe)
 			m.onRecruit(pe, err)
 		}))
 	})
 }
 
-func (d *driver[A, R]) retire(pe int) {
+func (d *driver) retire(pe int) {
 	d.errands.Go(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), retireWait)
 		defer cancel()
 		if eden.Retire(ctx, pe) != nil {
-			d.attach.Send(streams.Of(func(m *master[A, R]) { m.onSpared(pe) }))
+			d.attach.Send(streams.Of(func(m *master) { m.onSpared(pe) }))
 		}
 	})
 }
 
 // close leaves the runtime with no worker of the job, and no PE that it added.
-func (d *driver[A, R]) close(cancel context.CancelFunc) {
+func (d *driver) close(cancel context.CancelFunc) {
 	cancel()
 	d.errands.Wait()
 	for pe := range d.unheard.Range {

@@ -12,8 +12,8 @@ import (
 // A Skeleton is a process from a stream to a stream, which can also be steered.
 type Skeleton[In, Out any] struct {
 	eden.Process[streams.Stream[In], streams.Stream[Out]]
-	steered  eden.Process[inputs[In], outputs[Out]]
-	simulate func(context.Context, In) (Out, error)
+	steered    eden.Process[inputs[In], outputs[Out]]
+	sequential func(context.Context, In) (Out, error)
 }
 
 // Steer is Run with a stream of commands beside the input, and one of reports
@@ -26,7 +26,7 @@ func (s Skeleton[In, Out]) Steer(ctx context.Context, in streams.Stream[In], com
 
 // Sequential computes the same results sequentially, with no runtime.
 func (s Skeleton[In, Out]) Sequential(in streams.Stream[In]) streams.Stream[Out] {
-	return streams.Map(in, s.simulate)
+	return streams.Map(in, s.sequential)
 }
 
 // Map applies f to each item of each bag.
@@ -60,42 +60,17 @@ func MapReduce[A, B any](name string, f func(context.Context, A) (B, error), op 
 func Workpool[A, B any](name string, f func(context.Context, A) (B, error), options ...Option) Skeleton[A, B] {
 	k := mapping(f)
 	k.loose = true
-	flatten := func(results streams.Stream[[]B]) streams.Stream[B] {
-		return streams.FlatMap(results, func(some []B) streams.Stream[B] { return streams.Of(some...) })
+	flatten := func(results streams.Stream[any]) streams.Stream[B] {
+		return streams.FlatMap(results, func(some any) streams.Stream[B] { return streams.Of(as[[]B](some)...) })
 	}
 	return define(name, k, options, streams.Batch, flatten, f)
 }
 
-// A kernel is a list homomorphism: workers step through a sub-bag from zero, and
-// the output part joins what they reach.
-type kernel[A, R any] struct {
-	zero  func() (R, error)
-	step  func(context.Context, R, A) (R, error)
-	join  func(R, R) R
-	gauge func() func(R) int // measures what the last step added; nil for a reduction
-	loose bool               // each item has a result of its own, and bags are only batches
-}
-
-func mapping[A, B any](f func(context.Context, A) (B, error)) kernel[A, []B] {
-	return kernel[A, []B]{
-		zero: func() ([]B, error) { return []B{}, nil },
-		step: func(ctx context.Context, results []B, item A) ([]B, error) {
-			result, err := f(ctx, item)
-			if err != nil {
-				return results, err
-			}
-			return append(results, result), nil
-		},
-		join: func(a, b []B) []B { return append(a, b...) },
-		gauge: func() func([]B) int {
-			size, _ := trans.Sizer[B]()
-			return func(results []B) int { return size(&results[len(results)-1]) }
-		},
-	}
-}
-
 func overBags[A, R any](name string, k kernel[A, R], options []Option) Skeleton[[]A, R] {
-	return define(name, k, options, same, same, func(ctx context.Context, bag []A) (R, error) {
+	typed := func(results streams.Stream[any]) streams.Stream[R] {
+		return streams.Map(results, func(_ context.Context, result any) (R, error) { return as[R](result), nil })
+	}
+	return define(name, k, options, same, typed, func(ctx context.Context, bag []A) (R, error) {
 		result, err := k.zero()
 		for i := 0; i < len(bag) && err == nil; i++ {
 			result, err = k.step(ctx, result, bag[i])
@@ -117,32 +92,25 @@ type outputs[Out any] struct {
 }
 
 func define[In, A, R, Out any](name string, k kernel[A, R], options []Option,
-	pack func(streams.Stream[In]) streams.Stream[[]A], unpack func(streams.Stream[R]) streams.Stream[Out], simulate func(context.Context, In) (Out, error),
+	pack func(streams.Stream[In]) streams.Stream[[]A], unpack func(streams.Stream[any]) streams.Stream[Out], sequential func(context.Context, In) (Out, error),
 ) Skeleton[In, Out] {
 	for _, err := range []error{trans.CheckReplayable[In](), trans.CheckReplayable[Out]()} {
 		if err != nil {
 			panic(fmt.Sprintf("elastic: skeleton %q: %v", name, err))
 		}
 	}
-	n := network[A, R]{k, configure(options), eden.NewProcess(name+"/worker", k.serve)}
+	n := &network{k.algebra(), configure(options), name, k.hire(name + "/worker")}
+	bags := func(in streams.Stream[In]) streams.Stream[any] {
+		return streams.Map(pack(in), func(_ context.Context, bag []A) (any, error) { return bag, nil })
+	}
 	return Skeleton[In, Out]{
 		eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
-			return unpack(n.run(ctx, pack(in), streams.Of[Command](), warner(name))), nil
+			return unpack(n.plain(ctx, bags(in))), nil
 		}),
 		eden.NewProcess(name+"/steered", func(ctx context.Context, in inputs[In]) (outputs[Out], error) {
-			board := newBoard()
-			commands := eden.Merge(in.commands, onClose[Command](ctx, board.close))
-			return outputs[Out]{unpack(n.run(ctx, pack(in.items), commands, board.post)), streams.FromChan(board.newest)}, nil
+			results, reports := n.steered(ctx, bags(in.items), in.commands)
+			return outputs[Out]{unpack(results), reports}, nil
 		}),
-		simulate,
+		sequential,
 	}
-}
-
-// onClose returns a stream that stays silent, and calls f when it is closed, read or not.
-func onClose[T any](ctx context.Context, f func()) streams.Stream[T] {
-	return eden.Results([]eden.Future[T]{eden.Async(ctx, func(ctx context.Context) (none T, err error) {
-		_, err = streams.Collect(ctx, streams.FromChan[T](nil)) // a trace would take <-ctx.Done() for work
-		f()
-		return none, err
-	})})
 }

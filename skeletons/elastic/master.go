@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/goeden/goeden/eden"
@@ -49,9 +50,9 @@ func (a *agenda) tell(kind NewsKind, pe int, text string) {
 // A master is the input part and the output part, as a state machine with no I/O
 // and no clock. Its driver sets the time, calls the method for an event and then
 // plan, and carries out the actions.
-type master[A, R any] struct {
+type master struct {
 	*crew
-	ledger  *ledger[A, R]
+	ledger  *ledger
 	monitor monitor
 	manager manager
 	backups bool
@@ -63,8 +64,8 @@ type master[A, R any] struct {
 	inputErr, err  error
 }
 
-func newMaster[A, R any](k kernel[A, R], s settings, self int, pes []int) *master[A, R] {
-	return &master[A, R]{
+func newMaster(k algebra, s settings, self int, pes []int) *master {
+	return &master{
 		crew:    newCrew(&scheduler{agenda: new(agenda), attempts: s.attempts}, s, self, pes),
 		ledger:  newLedger(k, s.asFinished),
 		monitor: monitor{period: s.period},
@@ -73,10 +74,11 @@ func newMaster[A, R any](k kernel[A, R], s settings, self int, pes []int) *maste
 	}
 }
 
-func (m *master[A, R]) onBag(items []A) {
+func (m *master) onBag(slice any) {
+	items := reflect.ValueOf(slice)
 	id, bytes, err := m.ledger.open(items)
-	m.add(id, len(items), bytes)
-	m.in.count(len(items), 0)
+	m.add(id, items.Len(), bytes)
+	m.in.count(items.Len(), 0)
 	if m.in.results++; m.ledger.loose {
 		m.in.results = float64(m.in.items)
 	}
@@ -84,9 +86,9 @@ func (m *master[A, R]) onBag(items []A) {
 }
 
 // onInputEnd lets the bags before a failure finish, as they would in sequence.
-func (m *master[A, R]) onInputEnd(err error) { m.reading, m.ended, m.inputErr = false, true, err }
+func (m *master) onInputEnd(err error) { m.reading, m.ended, m.inputErr = false, true, err }
 
-func (m *master[A, R]) onReply(worker int, r reply[R]) {
+func (m *master) onReply(worker int, r reply[any]) {
 	h := m.hand(worker)
 	if h == nil { // its work has gone to others
 		return
@@ -103,7 +105,7 @@ func (m *master[A, R]) onReply(worker int, r reply[R]) {
 	}
 }
 
-func (m *master[A, R]) onWorkerEnd(worker int, err error) {
+func (m *master) onWorkerEnd(worker int, err error) {
 	switch h := m.hand(worker); {
 	case h == nil:
 	case errors.Is(err, eden.ErrLost):
@@ -113,7 +115,7 @@ func (m *master[A, R]) onWorkerEnd(worker int, err error) {
 	}
 }
 
-func (m *master[A, R]) onChange(pe int, lost error) {
+func (m *master) onChange(pe int, lost error) {
 	if m.unsettled = true; lost == nil {
 		m.join(pe)
 	} else {
@@ -121,26 +123,26 @@ func (m *master[A, R]) onChange(pe int, lost error) {
 	}
 }
 
-func (m *master[A, R]) onTaken(bytes int) { m.ledger.unread -= bytes }
+func (m *master) onTaken(bytes int) { m.ledger.unread -= bytes }
 
-func (m *master[A, R]) onFailure(err error) { m.err = cmp.Or(m.err, err) }
+func (m *master) onFailure(err error) { m.err = cmp.Or(m.err, err) }
 
-func (m *master[A, R]) onCommand(c Command) {
+func (m *master) onCommand(c Command) {
 	m.unsettled = true
 	m.obey(c)
 }
 
-func (m *master[A, R]) onRecruit(pe int, err error) {
+func (m *master) onRecruit(pe int, err error) {
 	m.unsettled = true
 	m.recruited(pe, err)
 }
 
-func (m *master[A, R]) onSpared(pe int) {
+func (m *master) onSpared(pe int) {
 	m.unsettled = true
 	m.spared(pe)
 }
 
-func (m *master[A, R]) onTick() {
+func (m *master) onTick() {
 	if m.unblock(); m.backups {
 		m.deal(m.ledger.admits)
 		m.backUp()
@@ -152,7 +154,7 @@ func (m *master[A, R]) onTick() {
 }
 
 // plan follows each event. It reports whether the job is over, and how it ended.
-func (m *master[A, R]) plan() (over bool, err error) {
+func (m *master) plan() (over bool, err error) {
 	if m.unsettled {
 		m.unsettled = false
 		m.muster()
@@ -177,13 +179,13 @@ func (m *master[A, R]) plan() (over bool, err error) {
 	return false, nil
 }
 
-func (m *master[A, R]) giveUp(sub *subBag, why string) error {
+func (m *master) giveUp(sub *subBag, why string) error {
 	return fmt.Errorf("%w on %s: %d attempts at it each lost a PE%s; the last: %s",
 		ErrGaveUp, m.ledger.describe(sub.span), sub.losses, why, m.lastLoss.Error())
 }
 
 // disband stops the workers, and retires the PEs that were recruited for them.
-func (m *master[A, R]) disband() {
+func (m *master) disband() {
 	for len(m.hands) > 0 {
 		m.dismiss(m.hands[0])
 	}

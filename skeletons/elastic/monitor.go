@@ -39,11 +39,11 @@ type monitor struct {
 }
 
 // reportDue is true on the period, and for news that should not wait for it.
-func (m *master[A, R]) reportDue() bool {
+func (m *master) reportDue() bool {
 	return m.now-m.monitor.at >= m.monitor.period-tick/2 || len(m.news) > 0 && m.now-m.monitor.at >= m.monitor.period/4
 }
 
-func (m *master[A, R]) report() Report {
+func (m *master) report() Report {
 	last, elapsed := m.monitor, m.now-m.monitor.at
 	next := monitor{last.period, m.now, m.in, m.ledger.out, m.whole, map[int]meter{}}
 	if m.reading {

@@ -11,43 +11,65 @@ import (
 
 const tick = 50 * time.Millisecond
 
-type network[A, R any] struct {
-	kernel[A, R]
+type network struct {
+	algebra
 	settings
-	worker eden.Process[streams.Stream[order[A]], streams.Stream[reply[R]]]
+	name string
+	hire func(ctx context.Context, pe int, orders streams.Stream[order[any]]) streams.Stream[reply[any]]
 }
 
-type event[A, R any] = func(*master[A, R])
+type event = func(*master)
+
+// plain is a job that nobody steers.
+//
+//go:noinline
+func (n *network) plain(ctx context.Context, bags streams.Stream[any]) streams.Stream[any] {
+	return n.run(ctx, bags, streams.Of[Command](), warner(n.name))
+}
+
+func (n *network) steered(ctx context.Context, bags streams.Stream[any], commands streams.Stream[Command]) (streams.Stream[any], streams.Stream[Report]) {
+	board := newBoard()
+	return n.run(ctx, bags, eden.Merge(commands, onClose(ctx, board.close)), board.post), streams.FromChan(board.newest)
+}
+
+// onClose returns a stream that stays silent, and calls f when it is closed, read or not.
+func onClose(ctx context.Context, f func()) streams.Stream[Command] {
+	return eden.Results([]eden.Future[Command]{eden.Async(ctx, func(ctx context.Context) (none Command, err error) {
+		_, err = streams.Collect(ctx, streams.FromChan[Command](nil)) // a trace would take <-ctx.Done() for work
+		f()
+		return none, err
+	})})
+}
 
 // run merges everything that can happen into one stream of events for the master.
 // Workers come and go, so the merge is over a stream of streams. The master never
 // waits for the reader: it hears what has been taken, and holds back work instead.
-func (n network[A, R]) run(ctx context.Context, bags streams.Stream[[]A], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[R] {
-	sources, attach := streams.Pipe[streams.Stream[event[A, R]]]()
+func (n *network) run(ctx context.Context, bags streams.Stream[any], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[any] {
+	sources, attach := streams.Pipe[streams.Stream[event]]()
 	wishes, wish := streams.Pipe[struct{}]()
-	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag []A) []A { return bag }), (*master[A, R]).onBag, (*master[A, R]).onInputEnd))
-	attach.Send(events(commands, (*master[A, R]).onCommand, (*master[A, R]).onFailure))
-	receipts, taken := streams.Pipe[event[A, R]]()
+	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag any) any { return bag }), (*master).onBag, (*master).onInputEnd))
+	attach.Send(events(commands, (*master).onCommand, (*master).onFailure))
+	receipts, taken := streams.Pipe[event]()
 	attach.Send(receipts)
 
-	deliveries := streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event[A, R]], yield func(delivery[R]) bool) error {
+	deliveries := streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event], yield func(delivery) bool) error {
 		ctx, cancel := context.WithCancel(ctx)
-		d := driver[A, R]{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk[A]{}, began: time.Now()}
-		d.m = newMaster(n.kernel, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
+		d := driver{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk{}, began: time.Now()}
+		d.m = newMaster(n.algebra, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
 		defer d.close(cancel)
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
-		attach.Send(streams.Of(func(*master[A, R]) {}))
-		attach.Send(events(eden.Membership(), func(m *master[A, R], c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master[A, R]).onFailure))
-		attach.Send(events(eden.ScaleRequests(), func(m *master[A, R], workers int) { m.onCommand(Resize(workers)) }, (*master[A, R]).onFailure))
-		attach.Send(events(streams.FromChan(ticker.C), func(m *master[A, R], at time.Time) {
+		attach.Send(streams.Of(func(*master) {}))
+		attach.Send(events(eden.Membership(), func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
+		attach.Send(events(eden.ScaleRequests(), func(m *master, workers int) { m.onCommand(Resize(workers)) }, (*master).onFailure))
+		attach.Send(events(streams.FromChan(ticker.C), func(m *master, at time.Time) {
 			if time.Since(at) > tick { // replies are waiting too, so nothing is as overdue as it seems
 				return
 			}
 			if m.onTick(); m.reportDue() {
 				post(ctx, m.report())
 			}
-		}, func(*master[A, R], error) {}))
+		}, func(*master, error) {}))
 
 		for e := range all {
 			if over, err := d.step(e, yield); over {
@@ -57,25 +79,25 @@ func (n network[A, R]) run(ctx context.Context, bags streams.Stream[[]A], comman
 		}
 		return nil
 	})
-	return streams.FlatMap(streams.Buffer(ctx, deliveries), func(d delivery[R]) streams.Stream[R] {
+	return streams.FlatMap(streams.Buffer(ctx, deliveries), func(d delivery) streams.Stream[any] {
 		bytes := d.bytes
-		taken.Send(func(m *master[A, R]) { m.onTaken(bytes) })
+		taken.Send(func(m *master) { m.onTaken(bytes) })
 		return streams.Of(d.results...)
 	})
 }
 
 // events turns a stream's elements and its end into events. So a source that fails
 // does not fail the merge, and the master decides what the failure means.
-func events[T, A, R any](in streams.Stream[T], each func(*master[A, R], T), end func(*master[A, R], error)) streams.Stream[event[A, R]] {
-	return streams.Finally(streams.New(func(ctx context.Context, yield func(event[A, R]) bool) error {
+func events[T any](in streams.Stream[T], each func(*master, T), end func(*master, error)) streams.Stream[event] {
+	return streams.Finally(streams.New(func(ctx context.Context, yield func(event) bool) error {
 		items, failure := streams.ToSeq(ctx, in)
 		for item := range items {
 			// The merge cannot weigh a function, and may keep many that are done with.
-			if !yield(func(m *master[A, R]) { each(m, item); item = *new(T) }) {
+			if !yield(func(m *master) { each(m, item); item = *new(T) }) {
 				return nil
 			}
 		}
-		yield(func(m *master[A, R]) { end(m, failure()) })
+		yield(func(m *master) { end(m, failure()) })
 		return nil
 	}), in.Close)
 }

@@ -220,9 +220,21 @@ func TestARefusedRecruitmentIsTriedAgain(t *testing.T) {
 	}
 }
 
+func TestAnotherJobsRecruitCostsNoWorker(t *testing.T) {
+	w := newWorld(1, true, 4, StandIn())
+	w.cost = func(int) time.Duration { return 100 * ms }
+	w.feed([]int{1000})
+	w.calmAt = time.Minute // as after a loss, so it does not take the PE that joins
+	w.at(time.Second, func() { w.arrive() })
+	w.at(2*time.Second, func() { w.act(action{kind: retire, pe: 4}) })
+	if _, err := w.run(5 * time.Second); err != nil || len(w.hands) != 4 || w.ids != 4 {
+		t.Errorf("%d workers are left of %d that started; error %v", len(w.hands), w.ids, err)
+	}
+}
+
 func TestWaitingSumsAreBounded(t *testing.T) {
 	w := newWorld(1, false, 3)
-	w.ledger.gauge, w.weight = nil, 1<<20
+	w.ledger.collects, w.weight = false, 1<<20
 	w.cost = func(item int) time.Duration { return max(50*ms, time.Hour*time.Duration(1-min(item, 1))) }
 	w.feed([]int{100, 100})
 	if over, err := w.run(time.Minute); over {
@@ -262,7 +274,7 @@ func TestBackupsBeatAStraggler(t *testing.T) {
 func TestBagsInFlightAreBounded(t *testing.T) {
 	w := newWorld(1, false, 3)
 	w.cost, w.backups = func(item int) time.Duration { return time.Hour * time.Duration(item) }, true
-	w.ledger.itemSize = func(*int) int { return 1 << 20 }
+	w.ledger.weigh = func(any) int { return 1 << 20 }
 	bag := []int{1}
 	w.source = func() (next []int, _ time.Duration, _ bool) {
 		next, bag = bag, []int{0}

@@ -2,23 +2,17 @@ package elastic
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"reflect"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/streams"
-	"github.com/goeden/goeden/trans"
 )
 
 // An order gives a worker a sub-bag, or takes one back.
-type order[A any] struct {
+type order[Items any] struct {
 	ticket int
-	items  []A
+	items  Items
 	recall bool
 }
 
@@ -35,17 +29,19 @@ type outcome struct {
 	lost error // the function failed because a PE that it used was lost
 }
 
+// A job is an order in a worker's hands.
 type job struct {
 	ctx    context.Context
 	finish context.CancelFunc
+	items  any
 }
 
-// serve is a worker. It reads its orders ahead, so that it sees a recall while it works.
-func (k kernel[A, R]) serve(ctx context.Context, orders streams.Stream[order[A]]) (streams.Stream[reply[R]], error) {
-	type work = func() (reply[R], error)
+// accept is a worker's ear. It reads the orders ahead, so that a recall cancels a
+// job while the worker is at it.
+func accept(ctx context.Context, orders streams.Stream[order[any]]) streams.Stream[*job] {
 	ctx = context.WithValue(ctx, localsKey{}, &locals{ctx: ctx})
-	inHand := map[int]job{}
-	todo := streams.FlatMap(orders, func(o order[A]) streams.Stream[work] {
+	inHand := map[int]*job{}
+	jobs := streams.FlatMap(orders, func(o order[any]) streams.Stream[func() *job] {
 		for ticket, j := range inHand {
 			if ticket == o.ticket || j.ctx.Err() != nil {
 				j.finish()
@@ -53,50 +49,27 @@ func (k kernel[A, R]) serve(ctx context.Context, orders streams.Stream[order[A]]
 			}
 		}
 		if o.recall {
-			return streams.Of[work]()
+			return streams.Of[func() *job]()
 		}
-		ctx, finish := context.WithCancel(ctx)
-		inHand[o.ticket] = job{ctx, finish}
-		return streams.Of(func() (reply[R], error) {
-			defer func() { o.items = nil }() // the buffer cannot weigh a function, and may keep many
-			return k.work(job{ctx, finish}, o.items)
-		})
+		j := &job{items: o.items}
+		j.ctx, j.finish = context.WithCancel(ctx)
+		inHand[o.ticket] = j
+		return streams.Of(func() *job { return j }) // or the buffer would weigh its context
 	})
-	return streams.Map(streams.Buffer(ctx, todo), func(_ context.Context, w work) (reply[R], error) { return w() }), nil
+	return streams.Map(streams.Buffer(ctx, jobs), eden.Pure(func(next func() *job) *job { return next() }))
 }
 
-// work stops early when it runs late or its results grow large. So a wrong guess
-// at the cost is soon undone, and a crash or a resize finds little in hand.
-func (k kernel[A, R]) work(j job, items []A) (r reply[R], err error) {
-	defer j.finish()
-	var late atomic.Bool // cheaper than the clock, for tiny items
-	stop := func() { late.Store(true) }
-	defer time.AfterFunc(overtime, stop).Stop()
-	defer context.AfterFunc(j.ctx, stop)()
-	gauge := func(R) int { return 0 }
-	if k.gauge != nil {
-		gauge = k.gauge()
-	}
-	ctx, began := offCoordinator(j.ctx), time.Now()
-	r.result, err = k.zero()
-	for more := ctx.Err() == nil; more && err == nil && r.done < len(items); more = !late.Load() && r.bytes < subBagBytes {
-		if r.result, err = k.step(ctx, r.result, items[r.done]); err == nil {
-			r.done, r.bytes = r.done+1, r.bytes+gauge(r.result)
+// deferred returns the replies that await brings. If they are never read, it calls abandon.
+func deferred(abandon func(), await func(context.Context) (streams.Stream[reply[any]], error)) streams.Stream[reply[any]] {
+	return streams.Finally(streams.New(func(ctx context.Context, yield func(reply[any]) bool) error {
+		replies, err := await(ctx)
+		if err != nil {
+			return err
 		}
-	}
-	switch r.took = time.Since(began); {
-	case ctx.Err() != nil:
-		return reply[R]{outcome: outcome{took: r.took}}, nil
-	case errors.Is(err, eden.ErrLost):
-		r.lost, err = err, nil
-	case err != nil && r.done < len(items):
-		return r, fmt.Errorf("%s: %w", brief(items[r.done]), err)
-	}
-	if k.gauge == nil {
-		size, _ := trans.Sizer[R]()
-		r.bytes = size(&r.result)
-	}
-	return r, err
+		all, failure := streams.ToSeq(ctx, replies)
+		all(yield)
+		return failure()
+	}), abandon)
 }
 
 func offCoordinator(ctx context.Context) context.Context {
@@ -104,31 +77,4 @@ func offCoordinator(ctx context.Context) context.Context {
 		return ctx
 	}
 	return eden.Within(ctx, slices.DeleteFunc(eden.PEs(ctx), func(pe int) bool { return pe == 0 })...)
-}
-
-type localsKey struct{}
-
-type locals struct {
-	ctx    context.Context
-	values sync.Map // reflect.Type to func() (T, error)
-}
-
-// Local returns the T of the worker that is applying the caller, such as a
-// connection or a scratch file. The first call for a T makes it with open, whose
-// context lasts as long as the worker. Under [Skeleton.Sequential], each call opens one.
-func Local[T any](ctx context.Context, open func(context.Context) (T, error)) (T, error) {
-	l, ok := ctx.Value(localsKey{}).(*locals)
-	if !ok {
-		return open(ctx)
-	}
-	key := reflect.TypeFor[T]()
-	get, ok := l.values.Load(key)
-	if !ok {
-		get, _ = l.values.LoadOrStore(key, sync.OnceValues(func() (T, error) { return open(offCoordinator(l.ctx)) }))
-	}
-	value, err := get.(func() (T, error))()
-	if err != nil {
-		l.values.Delete(key)
-	}
-	return value, err
 }

@@ -15,7 +15,7 @@ import (
 // A world is a simulated cluster, which drives a master step by step in virtual time.
 // Its job is the identity map, so that the results show every slip.
 type world struct {
-	*master[int, []int]
+	*master
 	random *rand.Rand
 	future []happening
 
@@ -57,7 +57,7 @@ func newWorld(seed uint64, loose bool, pes int, options ...Option) *world {
 	for pe := range pes {
 		w.alive[pe] = true
 	}
-	w.master = newMaster(k, configure(options), 0, w.live())
+	w.master = newMaster(k.algebra(), configure(options), 0, w.live())
 	return w
 }
 
@@ -90,12 +90,12 @@ func (w *world) run(deadline time.Duration) (over bool, err error) {
 		}
 		due := w.ledger.due
 		for _, result := range due.results {
-			w.onResult(result)
+			w.onResult(result.([]int))
 		}
 		if due.bytes > 0 {
 			w.at(w.now+w.upTo(w.latency), func() { w.onTaken(due.bytes) })
 		}
-		w.actions, w.ledger.due = nil, delivery[[]int]{}
+		w.actions, w.ledger.due = nil, delivery{}
 	}
 	return over, err
 }
@@ -154,7 +154,7 @@ func (w *world) work(a action) {
 	worker := w.workers[a.worker]
 	var items []int
 	if a.span.len() > 0 {
-		items = w.ledger.bags[a.span.bag].items[a.span.from:a.span.to]
+		items = w.ledger.bags[a.span.bag].items.Interface().([]int)[a.span.from:a.span.to]
 	}
 	for _, item := range items {
 		if w.dealt[item]++; w.dealt[item] > 1+w.spare[item] && !w.backups {
@@ -195,7 +195,7 @@ func (w *world) tellReply(a action, worker *simWorker, r reply[[]int]) {
 			w.excuse(worker.held[a.ticket][r.done:])
 			delete(worker.held, a.ticket)
 		}
-		w.onReply(a.worker, r)
+		w.onReply(a.worker, reply[any]{r.outcome, r.result, r.bytes})
 	}
 }
 

@@ -1,0 +1,124 @@
+package elastic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
+)
+
+// A kernel is a list homomorphism: workers step through a sub-bag from zero, and
+// the output part joins what they reach.
+type kernel[A, R any] struct {
+	zero  func() (R, error)
+	step  func(context.Context, R, A) (R, error)
+	join  func(R, R) R
+	gauge func() func(R) int // measures what the last step added; nil for a reduction
+	loose bool               // each item has a result of its own, and bags are only batches
+}
+
+func mapping[A, B any](f func(context.Context, A) (B, error)) kernel[A, []B] {
+	return kernel[A, []B]{
+		zero: func() ([]B, error) { return []B{}, nil },
+		step: func(ctx context.Context, results []B, item A) ([]B, error) {
+			result, err := f(ctx, item)
+			if err != nil {
+				return results, err
+			}
+			return append(results, result), nil
+		},
+		join: func(a, b []B) []B { return append(a, b...) },
+		gauge: func() func([]B) int {
+			size, _ := trans.Sizer[B]()
+			return func(results []B) int { return size(&results[len(results)-1]) }
+		},
+	}
+}
+
+// as is a type assertion that allows for nil, which is also what a nil interface becomes.
+func as[T any](value any) T {
+	typed, _ := value.(T)
+	return typed
+}
+
+func (k kernel[A, R]) algebra() algebra {
+	size, flat := trans.Sizer[A]()
+	return algebra{
+		weigh: func(bag any) (bytes int) {
+			items := as[[]A](bag)
+			if flat && len(items) > 0 {
+				return len(items) * size(&items[0])
+			}
+			for i := range items {
+				bytes += size(&items[i])
+			}
+			return bytes
+		},
+		zero:  func() (any, error) { return k.zero() },
+		join:  func(a, b any) any { return k.join(as[R](a), as[R](b)) },
+		loose: k.loose, collects: k.gauge != nil && !k.loose,
+	}
+}
+
+// hire defines the worker, and returns how to start one. Orders and replies have
+// their types only while they travel.
+func (k kernel[A, R]) hire(name string) func(context.Context, int, streams.Stream[order[any]]) streams.Stream[reply[any]] {
+	worker := eden.NewProcess(name, func(ctx context.Context, orders streams.Stream[order[[]A]]) (streams.Stream[reply[R]], error) {
+		return streams.Map(accept(ctx, streams.Map(orders, recast[[]A, any])), func(_ context.Context, j *job) (reply[R], error) {
+			defer func() { j.items = nil }()
+			return k.work(j, as[[]A](j.items))
+		}), nil
+	})
+	return func(ctx context.Context, pe int, orders streams.Stream[order[any]]) streams.Stream[reply[any]] {
+		replies := eden.Instantiate(ctx, worker, streams.Map(orders, recast[any, []A]), eden.On(pe))
+		return deferred(replies.Close, func(ctx context.Context) (streams.Stream[reply[any]], error) {
+			typed, err := replies.Await(ctx)
+			return streams.Map(typed, func(_ context.Context, r reply[R]) (reply[any], error) {
+				return reply[any]{r.outcome, r.result, r.bytes}, nil
+			}), err
+		})
+	}
+}
+
+func recast[From, To any](_ context.Context, o order[From]) (order[To], error) {
+	return order[To]{o.ticket, as[To](o.items), o.recall}, nil
+}
+
+// work stops early when it runs late or its results grow large. So a wrong guess
+// at the cost is soon undone, and a crash or a resize finds little in hand.
+func (k kernel[A, R]) work(j *job, items []A) (r reply[R], err error) {
+	defer j.finish()
+	var late atomic.Bool // cheaper than the clock, for tiny items
+	stop := func() { late.Store(true) }
+	defer time.AfterFunc(overtime, stop).Stop()
+	defer context.AfterFunc(j.ctx, stop)()
+	gauge := func(R) int { return 0 }
+	if k.gauge != nil {
+		gauge = k.gauge()
+	}
+	ctx, began := offCoordinator(j.ctx), time.Now()
+	r.result, err = k.zero()
+	for more := ctx.Err() == nil; more && err == nil && r.done < len(items); more = !late.Load() && r.bytes < subBagBytes {
+		if r.result, err = k.step(ctx, r.result, items[r.done]); err == nil {
+			r.done, r.bytes = r.done+1, r.bytes+gauge(r.result)
+		}
+	}
+	switch r.took = time.Since(began); {
+	case ctx.Err() != nil:
+		return reply[R]{outcome: outcome{took: r.took}}, nil
+	case errors.Is(err, eden.ErrLost):
+		r.lost, err = err, nil
+	case err != nil && r.done < len(items):
+		return r, fmt.Errorf("%s: %w", brief(items[r.done]), err)
+	}
+	if k.gauge == nil {
+		size, _ := trans.Sizer[R]()
+		r.bytes = size(&r.result)
+	}
+	return r, err
+}
