@@ -34,29 +34,42 @@ func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out]
 			panic(fmt.Sprintf("mapreduce.Durable(%q): %v", name, err))
 		}
 	}
+	run := durableFrames(name, chosen,
+		func(t chore) streams.Stream[block] {
+			return mapper(unframe[In](streams.Of(t.frames...), t.skip, t.count), t.partitions, t.memory)
+		},
+		func(t chore) streams.Stream[frame] {
+			return frames(reducer(fetch(t.sources, t.index), []int{t.index}, t.memory))
+		})
+	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
+		return unframe[Out](run(ctx, frames(in)), 0, unlimited), nil
+	})
+}
+
+// durableFrames is the part that knows no types, so that Go compiles it only once.
+//
+//go:noinline
+func durableFrames(name string, chosen settings, mapper func(chore) streams.Stream[block], reducer func(chore) streams.Stream[frame]) func(context.Context, streams.Stream[frame]) streams.Stream[frame] {
 	options := []elastic.Option{elastic.AsFinished(), elastic.StandIn(), elastic.Bounds(1, chosen.workers)}
 	if !chosen.noBackups {
 		options = append(options, elastic.Backups())
 	}
 	pool := elastic.Workpool(name+"/tasks", func(ctx context.Context, t chore) (r receipt, err error) {
 		if r.index = t.index; !t.reduces {
-			r.at, err = shelve(ctx, mapper(unframe[In](streams.Of(t.frames...), t.skip, t.count), t.partitions, t.memory))
+			r.at, err = shelve(ctx, mapper(t))
 			return r, err
 		}
-		fetched := fetch(t.sources, t.index)
-		r.at, err = shelve(ctx, streams.Map(frames(reducer(fetched, []int{t.index}, t.memory)), eden.Pure(func(f frame) block {
-			return block{partition: t.index, pairs: f.data}
-		})))
+		r.at, err = shelve(ctx, streams.Map(reducer(t), eden.Pure(func(f frame) block { return block{partition: t.index, pairs: f.data} })))
 		r.lost, err = asLoss(err)
 		return r, err
 	}, options...)
 
-	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {
+	return func(ctx context.Context, in streams.Stream[frame]) streams.Stream[frame] {
 		s := chosen.resolve(ctx)
-		return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(Out) bool) error {
+		return reading(in, func(ctx context.Context, in streams.Stream[frame], yield func(frame) bool) error {
 			disk := newScratch(ctx)
 			defer disk.close()
-			inputs, err := spoolAll(ctx, disk, frames(in))
+			inputs, err := spoolAll(ctx, disk, in)
 			if err != nil {
 				return err
 			}
@@ -64,9 +77,9 @@ func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out]
 			if err != nil {
 				return err
 			}
-			return pass(ctx, unframe[Out](results, 0, unlimited), yield)
-		}), nil
-	})
+			return pass(ctx, results, yield)
+		})
+	}
 }
 
 // A chore is a task for the workpool: it maps some inputs, or reduces a partition.

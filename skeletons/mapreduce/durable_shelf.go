@@ -44,9 +44,8 @@ func shelve(ctx context.Context, blocks streams.Stream[block]) (spot, error) {
 	}
 	index := map[int][]section{}
 	err = streams.ForEach(ctx, blocks, func(b block) error {
-		from := s.disk.size
-		err := writeFrame(s.disk, b.pairs)
-		index[b.partition] = append(index[b.partition], section{from, s.disk.size})
+		written, err := writeFrame(s.disk, b.pairs)
+		index[b.partition] = append(index[b.partition], written)
 		return err
 	})
 	at := spot{pe: eden.SelfPE(ctx), shelf: s.id}

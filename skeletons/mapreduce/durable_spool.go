@@ -70,9 +70,8 @@ type spooled struct {
 func spoolAll(ctx context.Context, disk *scratch, in streams.Stream[frame]) (spool, error) {
 	s := spool{disk: disk}
 	err := streams.ForEach(ctx, in, func(f frame) error {
-		from := disk.size
-		err := writeFrame(disk, f)
-		s.frames, s.count = append(s.frames, spooled{section{from, disk.size}, s.count}), s.count+f.count
+		written, err := writeFrame(disk, f)
+		s.frames, s.count = append(s.frames, spooled{written, s.count}), s.count+f.count
 		return err
 	})
 	return s, err

@@ -17,14 +17,15 @@ type settings struct {
 }
 
 const (
+	maxWorkers    = 1024 // as many as skeletons.AllToAll takes
 	maxPartitions = 1 << 16
 	minMemory     = 64 << 10
 )
 
-// Workers sets the number of worker processes. The default is one for each PE
-// that is open to the caller.
+// Workers sets the number of worker processes, at most 1,024. The default is one for
+// each PE that is open to the caller.
 func Workers(n int) Option {
-	mustBeWithin("Workers", n, 1, maxPartitions)
+	mustBeWithin("Workers", n, 1, maxWorkers)
 	return func(s *settings) { s.workers = n }
 }
 
@@ -69,7 +70,7 @@ func configure(options []Option) (s settings) {
 // each, and the rest is for the pairs on their way between them.
 func (s settings) resolve(ctx context.Context) settings {
 	pes := max(1, eden.NumPE(ctx))
-	s.workers = cmp.Or(s.workers, pes)
+	s.workers = cmp.Or(s.workers, min(pes, maxWorkers))
 	s.partitions = cmp.Or(s.partitions, s.workers)
 	s.memory = s.share(ctx) / ((s.workers + pes - 1) / pes)
 	return s

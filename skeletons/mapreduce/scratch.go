@@ -35,7 +35,8 @@ func (s *scratch) explain(err error) error {
 	return fmt.Errorf("cannot keep the job's data on disk, under %s (set TMPDIR to change that): %w", os.TempDir(), err)
 }
 
-func writeFrame[T any](s *scratch, value T) error {
+func writeFrame[T any](s *scratch, value T) (section, error) {
+	from := s.size
 	data, err := trans.Marshal(value)
 	if err == nil && s.file == nil {
 		s.file, err = eden.Scratch(s.ctx)
@@ -45,7 +46,7 @@ func writeFrame[T any](s *scratch, value T) error {
 		n, err = s.file.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(data))), data...))
 		s.size += int64(n)
 	}
-	return s.explain(err)
+	return section{from, s.size}, s.explain(err)
 }
 
 // readFrame takes the first frame off a section.
@@ -69,14 +70,14 @@ func writeSection[T any](s *scratch, items iter.Seq[T], frameBytes int) (_ secti
 	for item := range items {
 		frame = append(frame, item)
 		if bytes += size(&frame[len(frame)-1]); bytes >= frameBytes {
-			if err := writeFrame(s, frame); err != nil {
+			if _, err := writeFrame(s, frame); err != nil {
 				return section{}, err
 			}
 			frame, bytes = frame[:0], 0
 		}
 	}
 	if len(frame) > 0 {
-		err = writeFrame(s, frame)
+		_, err = writeFrame(s, frame)
 	}
 	return section{from, s.size}, err
 }
