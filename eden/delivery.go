@@ -55,8 +55,9 @@ func (l letter) unpack(plan *codec.Plan) (batch any, err error) {
 // A delivery is a message being unpacked in a process.
 type delivery struct {
 	shortcut
-	sc *scope
-	m  node.Message
+	sc       *scope
+	m        node.Message
+	argument bool // it is the process's, whose streams show its progress
 }
 
 func (sc *scope) open(m node.Message) (d delivery, err error) {
@@ -94,7 +95,11 @@ func (d *delivery) adopt(i int, zero handle.Handle) (handle.Handle, error) {
 		return nil, err
 	}
 	in := d.sc.newInbox(port, plan, zero.Carries())
-	return zero.(flow.Mover).Import(flow.Inflow{Pull: in.Pull, Release: in.Release, OnFail: in.OnFail}), nil
+	inflow := flow.Inflow{Pull: in.Pull, Release: in.Release, OnFail: in.OnFail, Len: d.Entries[i].Len}
+	if d.argument {
+		inflow.Intake = d.sc.process.Intake(inflow.Len)
+	}
+	return zero.(flow.Mover).Import(inflow), nil
 }
 
 func (d *delivery) port(i int) (*node.Port, error) {

@@ -52,7 +52,8 @@ func depart(h handle.Handle) (*departure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &departure{drop: stream.Close, leave: func(o outlet, port *node.Port, _ *entry) func() {
+	return &departure{drop: stream.Close, leave: func(o outlet, port *node.Port, e *entry) func() {
+		e.Len = stream.Len
 		return o.feeder(port, func() error { return o.pump(stream, plan, port, newChannel("a stream of", h.Carries(), port)) })
 	}}, nil
 }

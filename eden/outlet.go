@@ -24,6 +24,7 @@ type entry struct {
 	Name string // of a definition
 	ID   uint64 // of a closure instance, or of a reply name
 	Home int    // the PE that made a reply name
+	Len  int    // of a stream, or 0 if it is not known
 	Hops int64  // how often a reply name has moved
 }
 

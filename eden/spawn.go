@@ -139,6 +139,7 @@ func (s *service) serve(from int, m node.Message) {
 		if err != nil {
 			return err
 		}
+		d.argument = true
 		argument, err := d.batch(def.input)
 		if err != nil {
 			return err
@@ -163,7 +164,7 @@ func (s *service) serve(from int, m node.Message) {
 // begin gives a child its context, which lasts while the result is awaited or
 // anything else holds it.
 func (sc *scope) begin(terms *order, result *node.Port) {
-	ctx, release := sc.attach(context.Background()), func() {}
+	ctx, release := sc.attach(sc.process.Adopt()), func() {}
 	if terms.Within != nil {
 		ctx = context.WithValue(ctx, withinKey{}, terms.Within)
 	}

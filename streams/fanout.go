@@ -26,7 +26,7 @@ func fanOut[T any](name string, n int, release func(), deal flow.Dealer[T]) []St
 // panics if n is less than one.
 func Unshuffle[T any](in Stream[T], n int) []Stream[T] {
 	source := in.take()
-	return fanOut("streams.Unshuffle", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
+	outputs := fanOut("streams.Unshuffle", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
 		next := 0
 		return source.Run(ctx, func(chunk []T) bool {
 			// One by one: an output filled ahead of its turn could starve the others.
@@ -42,6 +42,12 @@ func Unshuffle[T any](in Stream[T], n int) []Stream[T] {
 			return true
 		})
 	})
+	for i, output := range outputs {
+		if i < source.Len {
+			sized(1+(source.Len-1-i)/n, output)
+		}
+	}
+	return outputs
 }
 
 // Route sends each element to the one of n streams that pick names.
@@ -94,7 +100,7 @@ func route[T any](ctx context.Context, name string, source flow.Source[T], n int
 // or reply names cannot be shared, and make the outputs fail.
 func Tee[T any](in Stream[T], n int) []Stream[T] {
 	source := in.take()
-	return fanOut("streams.Tee", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
+	outputs := fanOut("streams.Tee", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
 		if shape.Holds[T]() {
 			source.Close()
 			return fmt.Errorf("streams.Tee: an element of type %T holds a stream, future or reply name, which has only one reader", *new(T))
@@ -111,4 +117,8 @@ func Tee[T any](in Stream[T], n int) []Stream[T] {
 			return true
 		})
 	})
+	for _, output := range outputs {
+		sized(source.Len, output)
+	}
+	return outputs
 }

@@ -11,13 +11,13 @@ import (
 // Map returns the stream of f's results. It ends at f's first error.
 func Map[A, B any](in Stream[A], f func(context.Context, A) (B, error)) Stream[B] {
 	source := in.take()
-	return derive(source, func(ctx context.Context, yield func([]B) bool) error {
+	return sized(source.Len, derive(source, func(ctx context.Context, yield func([]B) bool) error {
 		one := make([]B, 1)
 		return source.Each(ctx, func(item A) (_ bool, err error) {
 			one[0], err = f(ctx, item)
 			return err == nil && yield(one), err
 		})
-	})
+	}))
 }
 
 // Filter returns the elements that keep accepts.
@@ -56,10 +56,17 @@ func FlatMap[A, B any](in Stream[A], f func(A) Stream[B]) Stream[B] {
 // Concat returns the elements of ins, one stream after another.
 func Concat[T any](ins ...Stream[T]) Stream[T] {
 	own := make([]Stream[T], len(ins))
+	length, known := 0, true
 	for i, in := range ins {
-		own[i] = stream(in.take())
+		source := in.take()
+		empty := source.Push == nil && source.Pull == nil
+		own[i], length = stream(source), length+source.Len
+		known = known && length >= 0 && (source.Len > 0 || empty)
 	}
-	return FlatMap(Of(own...), func(s Stream[T]) Stream[T] { return s })
+	if !known {
+		length = 0
+	}
+	return sized(length, FlatMap(Of(own...), func(s Stream[T]) Stream[T] { return s }))
 }
 
 // Take returns the first n elements, and then closes in.
@@ -70,7 +77,7 @@ func Take[T any](in Stream[T], n int) Stream[T] {
 		return Of[T]()
 	}
 	// Not derive: a failure after the first n elements is not this stream's.
-	return owning(source.Close, nil, func(ctx context.Context, yield func([]T) bool) error {
+	return sized(min(n, source.Len), owning(source.Close, nil, func(ctx context.Context, yield func([]T) bool) error {
 		return source.Run(ctx, func(chunk []T) bool {
 			wanted := min(n, len(chunk))
 			if wanted < len(chunk) {
@@ -79,7 +86,7 @@ func Take[T any](in Stream[T], n int) Stream[T] {
 			n -= wanted
 			return yield(chunk[:wanted]) && n > 0
 		})
-	})
+	}))
 }
 
 // Scan returns the running results of folding in with op, one for each element.

@@ -57,7 +57,11 @@ func takeTurns[T any](cursors []*flow.Cursor[T], yield func(T) bool) error {
 
 // Chunk groups the elements into slices of n. The last may be shorter.
 func Chunk[T any](in Stream[T], n int) Stream[[]T] {
-	return ChunkBy(in, n, func(T) int { return 1 })
+	chunks := 0
+	if length := SizeHint(in); length > 0 && n > 0 {
+		chunks = 1 + (length-1)/n
+	}
+	return sized(chunks, ChunkBy(in, n, func(T) int { return 1 }))
 }
 
 // ChunkBy groups the elements into slices whose sizes add up to at most limit.

@@ -44,6 +44,9 @@ func generate[T any](ctx context.Context, yield func([]T) bool, produce func(con
 // Of returns the stream of items. It keeps the slice, which must not change
 // until the stream has ended.
 func Of[T any](items ...T) Stream[T] {
+	if len(items) == 0 {
+		return stream(flow.Source[T]{}) // which Concat knows to be empty
+	}
 	return stream(flow.Source[T]{
 		Pull: func(context.Context) (chunk []T, _ error) {
 			if n := min(len(items), chunkItems); n > 0 {
@@ -52,13 +55,15 @@ func Of[T any](items ...T) Stream[T] {
 			return chunk, nil
 		},
 		Release: func() { shape.Discard(items) },
+		Len:     len(items),
 	})
 }
 
 // Range returns the integers from first up to, and not including, end.
 func Range(first, end int) Stream[int] {
 	var chunk []int
-	return stream(flow.Source[int]{Pull: func(context.Context) ([]int, error) {
+	length := max(0, max(first, end)-first) // not known if it overflows
+	return stream(flow.Source[int]{Len: length, Pull: func(context.Context) ([]int, error) {
 		if first >= end {
 			return nil, nil
 		}

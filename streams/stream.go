@@ -15,6 +15,16 @@ func stream[T any](s flow.Source[T]) Stream[T] { return Stream[T](flow.New(s)) }
 
 func (s Stream[T]) take() flow.Source[T] { return flow.Take(flow.Stream[T](s)) }
 
+// SizeHint returns how many elements in will yield unless it fails, or 0 if that
+// is not known. It does not use the stream up. Progress bars get their totals this way.
+//
+// [Of] and [Range] know their length. [Map], [Scan], [Take], [Concat], [Chunk],
+// [Buffer], [Unshuffle] and [Tee] pass it on, and it travels with a stream to
+// another process.
+func SizeHint[T any](in Stream[T]) int { return flow.Len(flow.Stream[T](in)) }
+
+func sized[T any](n int, s Stream[T]) Stream[T] { return Stream[T](flow.WithLen(flow.Stream[T](s), n)) }
+
 // derive returns an operator's output. Its push function runs in, which closes
 // it. If the output is never read, closing it closes in.
 func derive[A, B any](in flow.Source[A], push func(context.Context, func([]B) bool) error) Stream[B] {

@@ -47,6 +47,6 @@ func Ahead[T any](ctx context.Context, s Source[T], window Load) Source[T] {
 	f := feedOf(s)
 	q := newQueue(f.list)
 	ahead := pulling[T](q.pull, q.evaluate(ctx, f, window))
-	ahead.OnFail = s.OnFail
+	ahead.OnFail, ahead.Len = s.OnFail, s.Len
 	return ahead
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/goeden/goeden/internal/handle"
+	"github.com/goeden/goeden/internal/probe"
+	"github.com/goeden/goeden/internal/shape"
 )
 
 // A Mover is a stream's handle, as code sees it that does not know its element
@@ -21,6 +23,8 @@ type Inflow struct {
 	Pull    func(ctx context.Context) (batch any, err error)
 	Release func()
 	OnFail  func(func(error))
+	Len     int
+	Intake  *probe.Intake // counts what is read; may be nil
 }
 
 func (c *cell[T]) Export() (*Outflow, error) {
@@ -28,27 +32,45 @@ func (c *cell[T]) Export() (*Outflow, error) {
 	if source.Err == ErrTaken { //nolint:errorlint // Take's own
 		return nil, ErrTaken
 	}
-	return newOutflow(feedOf(source)), nil
+	return newOutflow(feedOf(source), source.Len), nil
 }
 
 //go:noinline
 func (*cell[T]) Import(in Inflow) handle.Handle {
-	return New(Source[T]{Release: in.Release, OnFail: in.OnFail, Pull: func(ctx context.Context) ([]T, error) {
-		batch, err := in.Pull(ctx)
-		chunk, _ := batch.([]T)
-		return chunk, err
+	var rest []T // of the last batch
+	release := func() {
+		if in.Intake.Close(); len(rest) > 0 {
+			shape.Discard(rest)
+		}
+		in.Release()
+	}
+	return New(Source[T]{Release: release, OnFail: in.OnFail, Len: in.Len, Pull: func(ctx context.Context) ([]T, error) {
+		if in.Intake.Done(); len(rest) == 0 {
+			rest = nil
+			batch, err := in.Pull(ctx)
+			if rest, _ = batch.([]T); rest == nil {
+				return nil, err
+			}
+		}
+		n := in.Intake.Lend(len(rest))
+		chunk := rest[:n:n]
+		rest = rest[n:]
+		return chunk, nil
 	}}).cell
 }
 
 // An Outflow is a stream being evaluated for a reader elsewhere.
 type Outflow struct {
+	Len   int // of its source
 	feed  feed
 	queue *queue
 	stop  func()
 	ctx   context.Context // once it has started
 }
 
-func newOutflow(f feed) *Outflow { return &Outflow{feed: f, queue: newQueue(f.list), stop: f.release} }
+func newOutflow(f feed, length int) *Outflow {
+	return &Outflow{Len: length, feed: f, queue: newQueue(f.list), stop: f.release}
+}
 
 // Start begins the evaluation, with window as its first credit for the channel to.
 func (o *Outflow) Start(ctx context.Context, window Load, to Channel, ask Asker) {

@@ -41,6 +41,8 @@ type Source[T any] struct {
 	// end in an error, even with elements still unread. The call must not block.
 	OnFail func(func(error))
 	Err    error
+	// Len is how many elements it will yield unless it fails, or 0 if that is not known.
+	Len int
 }
 
 // Close releases a source that will not be read any further.
@@ -126,6 +128,20 @@ func Take[T any](s Stream[T]) (source Source[T]) {
 		source, c.source = c.source, source
 	}
 	return source
+}
+
+// Len returns the Len of the stream's source, without taking it.
+func Len[T any](s Stream[T]) int {
+	if s.cell == nil || s.cell.taken.Load() {
+		return 0
+	}
+	return s.cell.source.Len
+}
+
+// WithLen sets the Len of a stream that its caller has just made.
+func WithLen[T any](s Stream[T], n int) Stream[T] {
+	s.cell.source.Len = n
+	return s
 }
 
 func (*cell[T]) Moves() bool           { return true }

@@ -2,54 +2,65 @@
 package inspect
 
 import (
-	"runtime"
+	"regexp"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
 	"strings"
 )
 
-const (
-	library      = "github.com/goeden/goeden/"
-	maxDumpBytes = 256 << 20
-)
+const library = "github.com/goeden/goeden/"
 
-// Restless reports whether a goroutine of the program's own may yet do something
-// unprompted: it computes, sleeps, or waits for anything but the library or other
+// Label is the key of the profiler label that holds the mark of a goroutine's process.
+const Label = "eden"
+
+// Restless finds the goroutines of the program's own that may yet do something
+// unprompted: they compute, sleep, or wait for anything but the library or other
 // goroutines. No probe knows of the goroutines that a program starts by itself.
+// It returns their marks, with "" for those that no process started.
 //
 // It stops the world for a moment, so call it seldom.
-func Restless() bool {
-	own := ""
+func Restless() (marks []string) {
+	module := ""
 	if info, ok := debug.ReadBuildInfo(); ok {
-		own = info.Main.Path
+		module = info.Main.Path
 	}
-	for size := 1 << 20; size <= maxDumpBytes; size *= 4 {
-		dump := make([]byte, size)
-		if n := runtime.Stack(dump, true); n < size {
-			stacks := strings.Split(string(dump[:n]), "\n\n")[1:] // the first is the caller's
-			return slices.ContainsFunc(stacks, func(stack string) bool { return restless(stack, own) })
+	var profile strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&profile, 1) // a Builder does not fail
+	label := regexp.MustCompile(`# labels: .*"` + Label + `":"(\d+)"`)
+	for stack := range strings.SplitSeq(profile.String(), "\n\n") {
+		if restless(stack, module) {
+			mark := ""
+			if found := label.FindStringSubmatch(stack); found != nil {
+				mark = found[1]
+			}
+			marks = append(marks, mark)
 		}
 	}
-	return true
+	slices.Sort(marks)
+	return slices.Compact(marks)
 }
 
 // restless judges a goroutine by its innermost function outside the standard library.
 func restless(stack, module string) bool {
-	lines := strings.Split(stack, "\n")
-	if strings.Contains(lines[0], "[sync.WaitGroup.Wait") || strings.Contains(lines[0], "[coroutine") {
-		return false
-	}
-	for i := 1; i+1 < len(lines); i += 2 {
-		function, file := lines[i], lines[i+1]
-		first, _, nested := strings.Cut(function[:max(0, strings.LastIndexByte(function, '('))], "/")
+	for line := range strings.Lines(stack) {
+		frame := strings.Fields(line) // #, address, function, file
+		if len(frame) < 4 || !strings.HasPrefix(line, "#\t") {
+			continue
+		}
+		function := frame[2]
+		in := func(prefixes ...string) bool {
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
+		}
+		first, _, nested := strings.Cut(function, "/")
 		switch {
-		case strings.HasPrefix(function, "created by "), strings.HasPrefix(function, "testing."), strings.HasPrefix(function, "testing/"):
+		case in("sync.(*WaitGroup).Wait", "iter.Pull", "testing.", "testing/"):
 			return false
-		case strings.HasPrefix(function, "main."), strings.Contains(file, "_test.go:"):
+		case in("main.", "net/http.(*Server).Serve"), strings.Contains(line, "_test.go:"):
 			return true
-		case strings.HasPrefix(function, library), strings.HasPrefix(function, "github.com/hashicorp/yamux."):
+		case in(library, "github.com/hashicorp/yamux."):
 			return false
-		case nested && strings.Contains(first, "."), strings.HasPrefix(function, module+"/"), strings.HasPrefix(function, module+"."):
+		case nested && strings.Contains(first, "."), in(module+"/", module+"."):
 			return true
 		}
 	}

@@ -14,16 +14,19 @@ const (
 	stallLines = 20 // in a report
 )
 
-// reportStalls sends no message while PE 0 is busy, and one a look while another PE is.
+// reportStalls sends no message while PE 0's own pose keeps changing.
 func (m *Monitor) reportStalls(after time.Duration) {
 	var (
-		last       stall.Pose
+		home, last stall.Pose
 		looks, due int
-		busy       int // the PE that was last seen to be
 		said       []stall.Line
 	)
 	for m.pause(after / stallLooks) {
-		pose, still := m.pose(&busy)
+		var pose stall.Pose
+		before, still := home, false
+		if home, _ = stall.PoseOf(node.Answer{Report: m.node.Watch.Report(false)}); home == before {
+			_, pose, still = m.look(node.Question{})
+		}
 		if looks++; !still || pose != last {
 			last, looks, due = pose, 0, stallLooks
 		}
@@ -31,41 +34,41 @@ func (m *Monitor) reportStalls(after time.Duration) {
 			continue
 		}
 		due *= 2 // the close look stops every PE for a moment
-		answers, err := m.node.Watch.Survey(m.ctx, node.Question{Processes: true, Stall: true})
-		if pose, still := stall.Still(answers); err != nil || !still || pose != last {
+		answers, pose, still := m.look(node.Question{Processes: true, Stall: true})
+		if !still || pose != last {
 			continue
 		}
-		if cycle, lines := stall.Explain(answers); !slices.Equal(lines, said) {
-			said = lines
-			m.sayStall(after, cycle, lines)
+		s, found := stall.Find(answers)
+		// What ended just before the close look may have woken a process that had yet to stir.
+		if !found || slices.Equal(s.Lines, said) || !m.pause(after/stallLooks) {
+			continue
+		}
+		if _, pose, still := m.look(node.Question{}); still && pose == last {
+			said = s.Lines
+			m.sayStall(after, s)
 		}
 	}
 }
 
-func (m *Monitor) pose(busy *int) (_ stall.Pose, still bool) {
-	if !stall.Quiet(m.node.Watch.Report(false)) {
-		return stall.Pose{}, false
-	}
-	if a, err := m.node.Watch.Ask(m.ctx, *busy, node.Question{}); err == nil && !stall.Quiet(a.Report) {
-		return stall.Pose{}, false
-	}
-	answers, err := m.node.Watch.Survey(m.ctx, node.Question{})
-	if i := slices.IndexFunc(answers, func(a node.Answer) bool { return !stall.Quiet(a.Report) }); i >= 0 {
-		*busy = answers[i].PE
-	}
-	pose, still := stall.Still(answers)
-	return pose, still && err == nil
+func (m *Monitor) look(q node.Question) (_ []node.Answer, _ stall.Pose, still bool) {
+	answers, err := m.node.Watch.Survey(m.ctx, q)
+	pose, still := stall.PoseOf(answers...)
+	return answers, pose, still && err == nil
 }
 
-func (m *Monitor) sayStall(after time.Duration, cycle string, lines []stall.Line) {
-	m.warn(0, fmt.Sprintf("the job has stalled: every process waits on a channel, and nothing has moved for %v", after))
-	if cycle != "" {
-		m.warn(lines[0].PE, "a cycle of waits: "+cycle)
+func (m *Monitor) sayStall(after time.Duration, s stall.Stall) {
+	what := "part of the job has stalled: some processes wait only for each other, and have not moved"
+	if s.Whole {
+		what = "the job has stalled: every process waits on a channel, and nothing has moved"
 	}
-	for _, line := range lines[:min(len(lines), stallLines)] {
+	m.warn(0, fmt.Sprintf("%s for %v", what, after))
+	if s.Cycle != "" {
+		m.warn(s.Lines[0].PE, "a cycle of waits: "+s.Cycle)
+	}
+	for _, line := range s.Lines[:min(len(s.Lines), stallLines)] {
 		m.warn(line.PE, line.Text)
 	}
-	if more := len(lines) - stallLines; more > 0 {
+	if more := len(s.Lines) - stallLines; more > 0 {
 		m.warn(0, fmt.Sprintf("%d more processes wait", more))
 	}
 }

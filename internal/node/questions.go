@@ -40,7 +40,7 @@ type Answer struct {
 
 	Trace    *probe.Batch
 	Owners   map[probe.Port]int64 // processes
-	Restless bool
+	Restless []string             // as inspect.Restless has them
 	Sums     []probe.Count
 	Profile  []byte
 }

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 )
 
-// MaxCounters is how many names a PE counts under. Further ones count as Others.
-const MaxCounters = 1000
+// maxCounters is how many names a PE counts under. Further ones count as Others.
+const maxCounters = 1000
 
 // A Count is the value of a counter, and the value that it is expected to reach.
 type Count struct {
@@ -16,6 +16,12 @@ type Count struct {
 }
 
 type counter struct{ done, expected atomic.Int64 }
+
+func (c *counter) add(done, expected int64) {
+	if c.done.Add(done); expected != 0 {
+		c.expected.Add(expected)
+	}
+}
 
 type counters struct {
 	mu    sync.Mutex                          // held to add a name
@@ -29,13 +35,20 @@ func (c *counters) all() map[string]*counter {
 	return nil
 }
 
+func (c *counters) read() (counts []Count) {
+	for name, c := range c.all() {
+		counts = append(counts, Count{name, c.done.Load(), c.expected.Load()})
+	}
+	return counts
+}
+
 func (c *counters) find(name string) *counter {
 	if found := c.all()[name]; found != nil {
 		return found
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.all()[name] == nil && len(c.all()) >= MaxCounters {
+	if c.all()[name] == nil && len(c.all()) >= maxCounters {
 		name = Others
 	}
 	if c.all()[name] == nil {
@@ -51,8 +64,5 @@ func (p *Process) Count(delta Count) {
 	if p == nil {
 		return
 	}
-	c := p.probe.counters.find(delta.Name)
-	if c.done.Add(delta.Done); delta.Expected != 0 {
-		c.expected.Add(delta.Expected)
-	}
+	p.probe.counters.find(delta.Name).add(delta.Done, delta.Expected)
 }

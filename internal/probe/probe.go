@@ -21,6 +21,7 @@ type Probe struct {
 	Clock
 	recorder *recorder // nil unless tracing
 	counters counters
+	tallies  [Tallies]counters
 	main     func() *Process
 
 	mu        sync.Mutex
@@ -59,6 +60,9 @@ func (p *Probe) Start(name string, parent int) *Process {
 	process := &Process{probe: p, name: name, goroutines: 1, state: Working}
 	if p.recorder != nil {
 		process.lane = p.recorder.start(name, parent)
+	}
+	if parent != Nowhere {
+		p.tallies[Ended].find(name).add(0, 1)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

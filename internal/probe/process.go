@@ -65,6 +65,8 @@ type Process struct {
 	remote      int      // waits on a Channel
 	full        int      // those of them for room
 	moves       int64
+	unread      int64  // of the elements that its intakes announced
+	mark        string // of its goroutines; empty for main
 	ended, gone bool
 	// Each remote wait's share of the time in which the process has not been
 	// working, as of since. Only a trace keeps it.
@@ -101,6 +103,9 @@ func (p *Process) Leave() { p.change(func() { p.goroutines-- }) }
 // Being cancelled is none.
 func (p *Process) End(failure error) {
 	p.change(func() {
+		if !p.ended {
+			p.settle()
+		}
 		if p.ended = true; p.lane != nil && failure != nil && !errors.Is(failure, context.Canceled) {
 			p.probe.recorder.fail(p.name, failure)
 		}

@@ -9,21 +9,24 @@ import (
 // A Report is the present state of a PE.
 type Report struct {
 	In      [states]int // processes, by state
-	Outside int         // waits for something that is not a process
+	Passive int         // those that only another process can wake
 	Started int64
-	Moves   int64 // differs from the last report's, or Started does, if any process has moved
+	Moves   int64 // of the passive processes
 	Links   []Link
 	Counts  []Count
+	Tallies [Tallies][]Count
 	// Processes are listed only on request.
 	Processes []Status
 }
 
 // A Status is the present state of a process.
 type Status struct {
-	ID    int64
-	Name  string
-	State State
-	Waits []Wait // on channels to other processes
+	ID     int64
+	Name   string
+	State  State
+	Active bool   // it works, or waits for something that is not a process
+	Mark   string // of its goroutines
+	Waits  []Wait // on channels to other processes
 }
 
 // A Wait is a goroutine that is blocked on a channel.
@@ -42,8 +45,9 @@ func (p *Probe) Report(detailed bool) (r Report) {
 	}
 	r.Started = p.started
 	p.mu.Unlock()
-	for name, c := range p.counters.all() {
-		r.Counts = append(r.Counts, Count{name, c.done.Load(), c.expected.Load()})
+	r.Counts = p.counters.read()
+	for tally := range Tallies {
+		r.Tallies[tally] = p.tallies[tally].read()
 	}
 	for _, process := range processes {
 		process.report(&r, detailed)
@@ -56,16 +60,18 @@ func (p *Probe) Report(detailed bool) (r Report) {
 func (p *Process) report(r *Report, detailed bool) {
 	var listed []wait
 	p.mu.Lock()
-	status := Status{ID: p.id, Name: p.name, State: p.state}
+	status := Status{ID: p.id, Name: p.name, State: p.state, Active: p.state == Working, Mark: p.mark}
 	r.In[p.state]++
-	r.Moves += p.moves
 	for _, w := range p.waits {
 		if w.open && w.kind == ForOutside {
-			r.Outside++
+			status.Active = true
 		}
 		if detailed && w.on != nil {
 			listed = append(listed, w)
 		}
+	}
+	if !status.Active && p.state != Idle {
+		r.Passive, r.Moves = r.Passive+1, r.Moves+p.moves
 	}
 	p.mu.Unlock()
 	for _, w := range listed {

@@ -1,0 +1,80 @@
+package monitor_test
+
+import (
+	"context"
+	"errors"
+	"runtime/pprof"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/streams"
+)
+
+// A clock ticks and listens for PEs, as an elastic skeleton's master does, beside a deadlock.
+var clock = eden.NewProcess("clock", func(ctx context.Context, _ int) (int, error) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	eden.Instantiate(ctx, hen, 0, eden.On(1))
+	return 0, streams.ForEach(ctx, streams.FromChan(ticker.C), func(time.Time) error { return nil })
+})
+
+func TestDeadlockBesideWhatGoesOn(t *testing.T) {
+	for name, job := range map[string]func(context.Context) error{
+		"a goroutine that waits for the outside": func(ctx context.Context) error {
+			go func() { <-ctx.Done() }()
+			return programs[deadlocked](ctx)
+		},
+		"a main that does": func(ctx context.Context) error {
+			eden.Instantiate(ctx, hen, 0, eden.On(1))
+			<-ctx.Done()
+			return ctx.Err()
+		},
+		"a clock": func(ctx context.Context) error {
+			_, err := runOn(ctx, 2, clock, 0)
+			return err
+		},
+		"a long computation": func(ctx context.Context) error {
+			eden.Instantiate(ctx, nap, 30*time.Second, eden.On(2))
+			ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+			defer cancel()
+			return programs[deadlocked](ctx)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			logged := simulate(t, func(ctx context.Context, t *testing.T) {
+				ctx, cancel := context.WithTimeout(ctx, time.Minute)
+				defer cancel()
+				if err := job(ctx); !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("the job was not stuck: %v", err)
+				}
+			})
+			if len(logged) < 4 || !strings.Contains(logged[0], "part of the job has stalled") {
+				t.Fatalf("want a report, got %q", logged)
+			}
+			if diff := cmp.Diff(henAndEgg[:3], logged[1:4]); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+// Its child and it wait for each other, until a goroutine of its own steps in.
+var profiled = eden.NewProcess("profiled", func(ctx context.Context, d time.Duration) (n int, err error) {
+	pprof.Do(ctx, pprof.Labels("phase", "first"), func(context.Context) {})
+	return runOn(ctx, 2, count, pipeAfter(d))
+})
+
+func TestCycleThatCanBeBrokenIsNoStall(t *testing.T) {
+	logged := simulate(t, func(ctx context.Context, t *testing.T) {
+		if _, err := runOn(ctx, 1, profiled, 10*time.Minute); err != nil {
+			t.Error(err)
+		}
+	})
+	if len(logged) > 0 {
+		t.Errorf("it logged %q", logged)
+	}
+}
