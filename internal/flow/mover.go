@@ -30,6 +30,7 @@ type Inflow struct {
 func (c *cell[T]) Export() (*Outflow, error) {
 	source := Take(Stream[T]{c})
 	if source.Err == ErrTaken { //nolint:errorlint // Take's own
+		source.Close()
 		return nil, ErrTaken
 	}
 	return newOutflow(feedOf(source), source.Len), nil
