@@ -41,7 +41,6 @@ func (h holdings) exceeds(first holdings, everJoined int) bool {
 }
 
 var inventory = eden.NewProcess("inventory", func(context.Context, struct{}) (h holdings, _ error) {
-	// Descriptors come first, since the collector closes those that were forgotten.
 	descriptors, err := filepath.Glob("/proc/self/fd/*")
 	for _, descriptor := range descriptors {
 		target, _ := os.Readlink(descriptor) // the one that listed them is gone
