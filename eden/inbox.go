@@ -118,6 +118,9 @@ func (in *inbox) Pull(ctx context.Context) (any, error) {
 			if credit.Items > 0 {
 				in.port.Send(node.Message{Op: opCredit, A: credit.Items, B: credit.Bytes})
 			}
+			if l.m.Bulk {
+				return in.plan.Keep(l.m.Meta, l.m.Data)
+			}
 			batch, err := l.unpack(in.plan)
 			node.Recycle(l.m.Data)
 			return batch, err

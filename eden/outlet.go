@@ -165,13 +165,27 @@ func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to
 			}
 			return err
 		}
-		p, err := pack(plan, batch, load.Bytes)
-		if err != nil {
-			shape.Discard(batch)
-			return fmt.Errorf("a stream's element cannot be sent: %w", err)
-		}
-		if err := o.send(port.Peer(), p, nil, node.Message{Op: opData, A: load.Items, B: load.Bytes, Spare: true}, port.Send); err != nil {
+		if err := o.batch(port, plan, batch, load); err != nil {
 			return err
 		}
 	}
+}
+
+// batch sends some of a stream's elements. They belong to the reader, so they need no snapshot.
+func (o outlet) batch(port *node.Port, plan *codec.Plan, batch any, load flow.Load) error {
+	m := node.Message{Op: opData, A: load.Items, B: load.Bytes}
+	if !o.node.SharesMemory(port.Peer()) {
+		if m.Meta, m.Data = plan.Lend(batch); m.Data != nil {
+			m.Bulk = true
+			port.Send(m)
+			return nil
+		}
+	}
+	p, err := pack(plan, batch, load.Bytes)
+	if err != nil {
+		shape.Discard(batch)
+		return fmt.Errorf("a stream's element cannot be sent: %w", err)
+	}
+	m.Spare = true
+	return o.send(port.Peer(), p, nil, m, port.Send)
 }

@@ -1,6 +1,7 @@
 package eden_test
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"testing"
@@ -27,6 +28,25 @@ func TestLongStreamOutgrowsItsWindow(t *testing.T) {
 		n := scaled(1 << 20)
 		if !slices.Equal(collect(ctx, t, call(ctx, t, 1, relay, streams.Range(0, n))), upTo(n)) {
 			t.Fatal("the elements changed on the way")
+		}
+	})
+}
+
+var relayBlocks = eden.NewProcess("relayBlocks", eden.Pure(func(in streams.Stream[[]byte]) streams.Stream[[]byte] { return in }))
+
+func TestLargeSlicesArriveAsCopiesThatStayWhole(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		var sent [][]byte
+		for i, size := range []int{16 << 10, 128 << 10, 128 << 10, 1, 128 << 10, 5<<20 + 1, 128 << 10} {
+			sent = append(sent, bytes.Repeat([]byte{byte(i + 1)}, size))
+		}
+		sent = append(sent, sent[1])
+		got := collect(ctx, t, call(ctx, t, 1, relayBlocks, streams.Of(sent...)))
+		if !slices.EqualFunc(got, sent, bytes.Equal) {
+			t.Fatal("the slices changed on the way")
+		}
+		if got[1][0] = 0; sent[1][0] == 0 || got[len(got)-1][0] == 0 {
+			t.Error("a slice that was sent twice is shared")
 		}
 	})
 }

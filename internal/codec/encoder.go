@@ -70,6 +70,14 @@ func (e *encoder) fits(count, size int) error {
 	return nil
 }
 
+// headroom doubles a large buffer that is nearly full. Left to append, it would
+// grow by quarters, and touch five times its final size in fresh memory.
+func (e *encoder) headroom() {
+	if size := cap(e.buf); size >= 1<<20 && size-len(e.buf) < size/16 && size < e.end {
+		e.buf = append(make([]byte, 0, min(2*size, e.end)), e.buf...)
+	}
+}
+
 // descend enters a level, which the caller leaves with e.depth--. Checking the
 // size here is what stops a value whose shared parts multiply.
 func (e *encoder) descend() error {

@@ -78,6 +78,11 @@ func (l *layout) solid(size int) bool {
 
 func (n *node) packable() bool { return n.layout != nil && len(n.layout.columns) > 0 }
 
+// numeric reports whether a value is all numbers, so that any bytes make one.
+func (n *node) numeric() bool {
+	return n.packable() && n.layout.solid(n.size) && n.layout.columns[0].kind == numberColumn
+}
+
 // packs reports whether count values of n are written packed. Bytes always
 // are, since that is msgpack's own form for them.
 func (n *node) packs(count int) bool {

@@ -64,6 +64,7 @@ func (e *encoder) sequence(elem *node, first address, count int, indexed bool) e
 	}
 	e.header(arrays, count)
 	for i := range count {
+		e.headroom()
 		if err := elem.encode(e, first.plus(i*elem.size)); err != nil {
 			if indexed {
 				return underIndex(i, err)
@@ -110,8 +111,8 @@ func (d *decoder) slice(t reflect.Type, elem *node, a address, indexed bool) err
 		if err != nil || count == 0 {
 			return err
 		}
-		if elem.size == 1 && elem.layout.columns[0].kind == numberColumn {
-			*at[[]byte](a) = append([]byte(nil), body...) // spares clearing the memory first
+		if elem.numeric() { // spares reflect, and clearing the memory first
+			*s = sliceHeader{addressOf(&append([]byte(nil), body...)[0]), count, count}
 			return nil
 		}
 		a.value(t).Grow(count)

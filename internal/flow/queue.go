@@ -41,15 +41,15 @@ type queue struct {
 	holds bool         // they can hold handles
 
 	// The producer's side.
-	tail       *segment
-	tailItems  int
-	tailBytes  int64
-	pushed     Load
-	itemBytes  int64
-	referenced func(reflect.Value) int
-	full       func(context.Context) error // waits on room
-	failure    error                       // of that wait
-	blocked    atomic.Bool                 // in that wait
+	tail      *segment
+	tailItems int
+	tailBytes int64
+	pushed    Load
+	itemBytes int64
+	tally     shape.Tally                 // nil if all elements have one size
+	full      func(context.Context) error // waits on room
+	failure   error                       // of that wait
+	blocked   atomic.Bool                 // in that wait
 
 	// Where the elements go next, if that is known: to another queue, or another process.
 	onward *queue
@@ -71,13 +71,13 @@ type queue struct {
 
 func newQueue(list reflect.Type) *queue {
 	q := &queue{
-		list:       list,
-		holds:      shape.TypeHolds(list),
-		itemBytes:  max(1, int64(list.Elem().Size())),
-		referenced: shape.Measure(list.Elem()),
-		room:       NewSignal(),
-		ready:      NewSignal(),
-		head:       new(segment),
+		list:      list,
+		holds:     shape.TypeHolds(list),
+		itemBytes: max(1, int64(list.Elem().Size())),
+		tally:     shape.TallyOf(list.Elem()),
+		room:      NewSignal(),
+		ready:     NewSignal(),
+		head:      new(segment),
 	}
 	q.tail, q.wake = q.head, q.ready.Raise
 	q.full = func(ctx context.Context) error { return Wait(ctx, ForRoom, q.room) }
@@ -129,7 +129,7 @@ func (q *queue) reserve(ctx context.Context, waiting int) int {
 // publish passes on as many of the n elements just written as there are bytes for.
 func (q *queue) publish(n int) int {
 	bytes := int64(n) * q.itemBytes
-	if q.referenced != nil {
+	if q.tally != nil {
 		n, bytes = q.measure(n)
 	}
 	q.tailItems, q.tailBytes = q.tailItems+n, q.tailBytes+bytes

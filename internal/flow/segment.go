@@ -27,7 +27,7 @@ func (q *queue) extend(waiting int) {
 		n = min(n, 2*q.tailItems)
 	}
 	next := &segment{values: reflect.MakeSlice(q.list, n, n), size: n}
-	if next.items = next.values.Interface(); q.referenced != nil {
+	if next.items = next.values.Interface(); q.tally != nil {
 		next.ends = make([]int64, n)
 	}
 	q.tail.next.Store(next)
@@ -37,18 +37,10 @@ func (q *queue) extend(waiting int) {
 // measure sizes up to n new elements of the tail. It stops at the one that uses
 // up the credit, or fills the segment.
 func (q *queue) measure(n int) (measured int, bytes int64) {
-	limit := min(q.grantedBytes.Load()-q.pushed.Bytes, segmentBytes-q.tailBytes)
-	texts, _ := q.tail.items.([]string) // the commonest case, which can do without reflect
-	for ; measured < n && bytes < limit; measured++ {
-		i := q.tailItems + measured
-		if bytes += q.itemBytes; texts != nil {
-			bytes += int64(len(texts[i]))
-		} else {
-			bytes += int64(q.referenced(q.tail.values.Index(i)))
-		}
-		q.tail.ends[i] = q.tailBytes + bytes
-	}
-	return measured, bytes
+	limit := min(q.tailBytes+q.grantedBytes.Load()-q.pushed.Bytes, segmentBytes)
+	ends := q.tail.ends[q.tailItems:][:n]
+	measured = q.tally(q.tail.values, q.tailItems, ends, q.tailBytes, limit)
+	return measured, ends[measured-1] - q.tailBytes
 }
 
 // A span is a run of elements taken from a queue.

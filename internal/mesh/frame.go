@@ -16,12 +16,12 @@ import (
 //
 //	kind    1 byte
 //	op      1 byte
-//	flags   1 byte   1: last, 2: failed
+//	flags   1 byte   1: last, 2: failed, 4: bulk
 //	port    8 bytes
 //	a, b    8 bytes each
 //	lengths 4 bytes each: the number of ports, the bytes of meta, the bytes of data
 //	ports   8 bytes each
-//	meta, data: msgpack
+//	meta, data: msgpack; with the bulk flag, one value that begins in meta
 type frame struct {
 	kind kind
 	node.Frame
@@ -42,6 +42,7 @@ const (
 const (
 	flagLast = 1 << iota
 	flagFailed
+	flagBulk
 	flagsEnd
 )
 
@@ -55,6 +56,9 @@ func (f *frame) write(w *bufio.Writer) {
 	}
 	if f.Failed {
 		flags |= flagFailed
+	}
+	if f.Bulk {
+		flags |= flagBulk
 	}
 	head := append(w.AvailableBuffer(), byte(f.kind), byte(f.Op), flags)
 	for _, n := range [...]int64{f.Port, f.A, f.B} {
@@ -81,6 +85,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 		Op:     node.Op(head[1]),
 		Last:   head[2]&flagLast != 0,
 		Failed: head[2]&flagFailed != 0,
+		Bulk:   head[2]&flagBulk != 0,
 		Port:   int64(order.Uint64(head[3:])),
 		A:      int64(order.Uint64(head[11:])),
 		B:      int64(order.Uint64(head[19:])),
@@ -90,25 +95,34 @@ func readFrame(r *bufio.Reader) (frame, error) {
 		return frame{}, fmt.Errorf("malformed frame with header %x", head)
 	}
 	_, _ = r.Discard(node.HeaderBytes) // they were peeked
-	body, err := readBytes(r, ports+meta+data)
+	body, err := readBytes(r, ports+meta, fresh)
 	if err != nil {
 		return frame{}, cutShort(err)
 	}
 	for id := range slices.Chunk(body[:ports], 8) {
 		f.Ports = append(f.Ports, int64(order.Uint64(id)))
 	}
-	f.Meta, f.Data = body[ports:ports+meta], body[ports+meta:]
+	f.Meta = body[ports:]
+	allocate := node.Buffer
+	if f.Bulk {
+		allocate = fresh
+	}
+	if f.Data, err = readBytes(r, data, allocate); err != nil {
+		return frame{}, cutShort(err)
+	}
 	return f, nil
 }
+
+func fresh(n int) []byte { return make([]byte, n) }
 
 // trustedBytes is how much memory a length alone can claim. Beyond it, memory
 // grows with the bytes that really arrive.
 const trustedBytes = 4 << 20
 
-func readBytes(r io.Reader, n int64) ([]byte, error) {
+func readBytes(r io.Reader, n int64, allocate func(int) []byte) ([]byte, error) {
 	var body []byte
 	for int64(len(body)) < n {
-		grown := node.Buffer(int(min(n, max(trustedBytes, 4*int64(len(body))))))
+		grown := allocate(int(min(n, max(trustedBytes, 4*int64(len(body))))))
 		if _, err := io.ReadFull(r, grown[copy(grown, body):]); err != nil {
 			return nil, err
 		}

@@ -15,6 +15,7 @@ import (
 
 var samples = []frame{
 	{kind: kindHeartbeat},
+	{kindMessage, node.Frame{Bulk: true, Meta: []byte("head"), Data: []byte("bulk")}},
 	{kindLost, node.Frame{A: 3, Data: []byte("was killed")}},
 	{kindMessage, node.Frame{Port: -7, Op: 200, Last: true, Failed: true, A: -1, B: 1 << 62, Ports: []int64{1, -2}, Meta: []byte("m"), Data: []byte("data")}},
 }
@@ -43,7 +44,7 @@ func TestFramesArriveEqual(t *testing.T) {
 }
 
 func TestAFrameCutShortNeverLooksLikeAnEnd(t *testing.T) {
-	wire := encode(samples[2])
+	wire := encode(samples[3])
 	for length := range wire {
 		if _, err := decode(wire[:length]); err == nil || errors.Is(err, io.EOF) {
 			t.Errorf("the first %d bytes gave %v", length, err)

@@ -102,7 +102,7 @@ func (k keys) secure(conn net.Conn, dialled bool) (net.Conn, error) {
 			return nil, err
 		}
 	}
-	other, err := readBytes(conn, int64(len(own)))
+	other, err := readBytes(conn, int64(len(own)), fresh)
 	switch {
 	case err != nil:
 		return nil, cutShort(err)
@@ -178,9 +178,9 @@ func writeRecord[T any](conn net.Conn, record T) error {
 }
 
 func readRecord[T any](conn net.Conn) (record T, err error) {
-	data, err := readBytes(conn, 2)
+	data, err := readBytes(conn, 2, fresh)
 	if err == nil {
-		data, err = readBytes(conn, int64(order.Uint16(data)))
+		data, err = readBytes(conn, int64(order.Uint16(data)), fresh)
 	}
 	if err != nil {
 		return record, cutShort(err)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/yamux"
@@ -87,7 +88,7 @@ func (l *lane) send(f frame) {
 
 // write sends whatever has piled up in one write.
 func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
-	w := bufio.NewWriterSize(stream, l.bufferBytes)
+	w := bufio.NewWriterSize(pieces{stream}, l.bufferBytes)
 	var frames []frame
 	for {
 		select {
@@ -108,6 +109,19 @@ func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
 			return err
 		}
 	}
+}
+
+// pieces cuts up large writes, since yamux copies each into a buffer that it keeps.
+type pieces struct{ stream io.Writer }
+
+func (p pieces) Write(data []byte) (written int, err error) {
+	for piece := range slices.Chunk(data, 1<<20) {
+		n, err := p.stream.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
 }
 
 func (l *lane) read(stream io.Reader, receive func(frame) error) error {

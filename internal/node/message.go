@@ -27,6 +27,9 @@ type Message struct {
 	Meta, Data []byte
 	// Spare says that the sender keeps no copy of Data, so it can be recycled once written.
 	Spare bool
+	// Bulk says that Meta and Data are the two parts of one encoding, and that
+	// Data is a value's own memory. It arrives as an allocation of its own.
+	Bulk bool
 	// Value stands in for Meta and Data between PEs that share memory, and
 	// ValueBytes is roughly what it would have taken.
 	Value      any
@@ -51,6 +54,7 @@ type Frame struct {
 	Op         Op
 	Last       bool
 	Failed     bool // Data is an error
+	Bulk       bool
 	A, B       int64
 	Ports      []int64
 	Meta, Data []byte
@@ -66,7 +70,7 @@ func (f *Frame) size() int64 {
 }
 
 func (m *Message) frame(port int64) Frame {
-	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Spare: m.Spare, Value: m.Value}
+	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Spare: m.Spare, Bulk: m.Bulk, Value: m.Value}
 	for _, p := range m.Ports {
 		f.Ports = append(f.Ports, p.key.id)
 	}
@@ -83,7 +87,7 @@ func (m *Message) frame(port int64) Frame {
 
 func (f *Frame) message() Message {
 	if !f.Failed {
-		return Message{Op: f.Op, Last: f.Last, A: f.A, B: f.B, Meta: f.Meta, Data: f.Data, Value: f.Value}
+		return Message{Op: f.Op, Last: f.Last, A: f.A, B: f.B, Meta: f.Meta, Data: f.Data, Bulk: f.Bulk, Value: f.Value}
 	}
 	why, err := trans.Unmarshal[error](f.Data)
 	if why == nil {

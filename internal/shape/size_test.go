@@ -2,6 +2,8 @@ package shape_test
 
 import (
 	"context"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -67,6 +69,31 @@ func TestSizeLeavesSharedObjectsAlone(t *testing.T) {
 	for range 1000 {
 		if size := referenced(request{ctx, c, []any{ctx, c}}); size > 200 {
 			t.Fatalf("the request counts for %d bytes", size)
+		}
+	}
+}
+
+func TestATallyAgreesWithMeasure(t *testing.T) {
+	type name struct{ first, last string }
+	type person struct {
+		age  int8
+		name name
+		town string
+	}
+	for _, items := range []any{
+		[]string{"skipped", "", "abc", "de", "past the limit"},
+		[]person{{town: "skipped"}, {1, name{"a", "bc"}, "def"}, {}, {town: "g"}, {town: "past the limit"}},
+		[][]int{{0}, {1, 2}, nil, {3}, {4}},
+	} {
+		list := reflect.ValueOf(items)
+		elem, total, want := list.Type().Elem(), int64(100), []int64{}
+		for i := 1; i <= 3; i++ {
+			total += int64(elem.Size()) + int64(shape.Measure(elem)(list.Index(i)))
+			want = append(want, total)
+		}
+		ends := make([]int64, 4)
+		if n := shape.TallyOf(elem)(list, 1, ends, 100, total); !slices.Equal(ends[:n], want) {
+			t.Errorf("%T: got %v, want %v", items, ends[:n], want)
 		}
 	}
 }
