@@ -31,6 +31,7 @@ func openExecutable() (*os.File, error) {
 // buildID names the running binary by its contents. It guards against accidents
 // among PEs that already share a secret, so a checksum will do.
 var buildID = sync.OnceValues(func() (string, error) {
+	stamp() // first, so that it is not that of a later file
 	binary, err := openExecutable()
 	if err != nil {
 		return "", err
@@ -41,14 +42,21 @@ var buildID = sync.OnceValues(func() (string, error) {
 	return fmt.Sprintf("%08x-%d", sum.Sum32(), size), err
 })
 
-func executableSize() (int64, error) {
+// stamp tells the running binary's file from any that has replaced it, or is
+// empty. It spares a child on this machine the checksum, which is a quarter of
+// what its start costs.
+var stamp = sync.OnceValue(func() string {
+	info, err := statExecutable()
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), "-", info.ModTime().UnixNano())
+})
+
+func statExecutable() (os.FileInfo, error) {
 	path, err := executable()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
+	return os.Stat(path)
 }

@@ -28,6 +28,7 @@ type here struct{ command }
 func (here) close() {}
 
 func (h here) spawn(_ context.Context, t ticket, c *child) (err error) {
+	t.Stamp = stamp()
 	if c.process, err = h.start(t, c.stdout, c.stderr, c.end); err == nil {
 		c.kill = func() { _ = c.process.Kill() } // it fails only if the child is gone
 	}

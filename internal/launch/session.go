@@ -83,11 +83,11 @@ func (s *session) converse() error {
 	}
 	makeWay := sync.OnceFunc(func() { <-s.logins })
 	defer makeWay()
-	size, err := executableSize()
+	binary, err := statExecutable()
 	if err != nil {
 		return err
 	}
-	s.client.Args = append(s.client.Args, installScript(size))
+	s.client.Args = append(s.client.Args, installScript(binary.Size()))
 	in, err := s.client.StdinPipe()
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ type ticket struct {
 	PE        int // 0 for any number
 	Addresses []string
 	Config    mesh.Config
+	Stamp     string // of the file whose build is in Config
 }
 
 // variable returns the ticket as an entry of an environment.
@@ -64,8 +65,10 @@ func Serve() { work(ownTicket.join(context.Background())) }
 const joinAttempt = 30 * time.Second
 
 func (t ticket) join(ctx context.Context) (m *mesh.Mesh, err error) {
-	if t.Config.Build, err = buildID(); err != nil {
-		return nil, mesh.Refusal(err.Error())
+	if t.Stamp == "" || t.Stamp != stamp() {
+		if t.Config.Build, err = buildID(); err != nil {
+			return nil, mesh.Refusal(err.Error())
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, joinAttempt)
 	defer cancel()
