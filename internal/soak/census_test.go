@@ -36,8 +36,7 @@ func (h holdings) String() string {
 }
 
 func (h holdings) exceeds(first holdings, everJoined int) bool {
-	return h.Heap > first.Heap+heapSlack+everJoined*heapPerPE || h.Goroutines > first.Goroutines ||
-		h.Ports > 0 || h.Descriptors > first.Descriptors || h.Scratch > 0
+	return h.Heap > first.Heap+heapSlack+everJoined*heapPerPE || h.Goroutines > first.Goroutines || h.Descriptors > first.Descriptors
 }
 
 var inventory = eden.NewProcess("inventory", func(context.Context, struct{}) (h holdings, _ error) {
@@ -82,7 +81,10 @@ func (s *soak) census(ctx context.Context, first map[int]holdings) map[int]holdi
 	now := map[int]holdings{}
 	for _, pe := range live {
 		before := first[min(pe, veteran)]
-		grown := func() bool { return first != nil && now[pe].exceeds(before, live[len(live)-1]) }
+		grown := func() bool {
+			h := now[pe]
+			return h.Ports > 0 || h.Scratch > 0 || first != nil && h.exceeds(before, live[len(live)-1])
+		}
 		// What has been told to end may take a moment.
 		deadline := time.Now().Add(censusPatience)
 		for now[pe] = s.holdings(ctx, pe); grown() && time.Now().Before(deadline); now[pe] = s.holdings(ctx, pe) {
