@@ -106,7 +106,7 @@ var iterate = eden.Closure("iterate", func(name string, env []int) eden.Process[
 	})
 })
 
-func closures(ctx context.Context, items []int) (ints, error) {
+func closures(_ context.Context, items []int) (ints, error) {
 	return streams.Map(streams.Range(1, 1+instances), func(ctx context.Context, i int) (int, error) {
 		parts := streams.SplitIntoN(items, blocks)
 		return iterate(slices.Repeat([]int{i}, 4096)).Run(ctx, skeletons.Iteration[[]int, int]{Parts: parts})
