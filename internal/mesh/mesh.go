@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/goeden/goeden/internal/node"
@@ -46,6 +47,8 @@ type Mesh struct {
 	listener net.Listener
 	own      member
 	faults   faults
+	polling  atomic.Bool
+	roomy    atomic.Bool // the host had a core for each of its PEs when the last one joined
 	workers  sync.WaitGroup
 	ctx      context.Context // ends when the mesh closes, and with it every connection
 	cancel   context.CancelFunc

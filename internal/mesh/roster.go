@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/goeden/goeden/internal/machine"
@@ -87,16 +88,19 @@ func (m *Mesh) meet(f node.Frame) error {
 // found begins the job on this PE, before any process runs. It needs m.mu.
 func (m *Mesh) found(founders int) {
 	m.roster.founders = founders
-	if m.Node.Memory > 0 {
-		return
+	if m.Node.Memory <= 0 {
+		m.Node.Memory = machine.Share(max(m.neighbours(), 1))
 	}
-	neighbours := 0
+}
+
+// neighbours counts the PEs on this host. It needs m.mu.
+func (m *Mesh) neighbours() (n int) {
 	for _, other := range m.roster.members {
 		if other.Host == m.own.Host && !m.evicted[other.PE] {
-			neighbours++
+			n++
 		}
 	}
-	m.Node.Memory = machine.Share(max(neighbours, 1))
+	return n
 }
 
 func (m *Mesh) admitAll(members []member) {
@@ -104,5 +108,6 @@ func (m *Mesh) admitAll(members []member) {
 	for i, member := range members {
 		pes[i] = member.PE
 	}
+	m.roomy.Store(m.neighbours() <= runtime.GOMAXPROCS(0))
 	m.Node.Admit(pes...)
 }

@@ -4,6 +4,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 // A wire is the connection as yamux sees it. Any bytes at all count as a sign
@@ -11,9 +12,12 @@ import (
 type wire struct {
 	conn
 	peer   int
-	faults *faults
+	mesh   *Mesh
 	heard  atomic.Bool // bytes arrived since the last tick
 	header []byte      // of a data frame whose body comes next
+
+	socket    syscall.RawConn // nil unless it can be polled
+	listening listening
 
 	closing sync.Once
 	closed  chan struct{}
@@ -29,7 +33,11 @@ type conn struct {
 func (c conn) Close() error { return c.tcp.Close() }
 
 func (m *Mesh) newWire(c conn, peer int) *wire {
-	return &wire{conn: c, peer: peer, faults: &m.faults, closed: make(chan struct{})}
+	w := &wire{conn: c, peer: peer, mesh: m, closed: make(chan struct{})}
+	if plain, ok := c.Conn.(*net.TCPConn); ok {
+		w.socket, _ = plain.SyscallConn() // it fails only for a nil connection
+	}
+	return w
 }
 
 func (w *wire) Close() error {
@@ -37,9 +45,12 @@ func (w *wire) Close() error {
 	return w.conn.Close()
 }
 
-func (w *wire) Read(p []byte) (int, error) {
-	n, err := w.Conn.Read(p)
-	if !w.faults.pass(w.peer, w.closed) {
+func (w *wire) Read(p []byte) (n int, err error) {
+	if n = w.poll(p); n == 0 {
+		n, err = w.Conn.Read(p)
+	}
+	w.listening.heard(n)
+	if !w.mesh.faults.pass(w.peer, w.closed) {
 		return 0, net.ErrClosed
 	}
 	w.heard.Store(true)
@@ -49,9 +60,10 @@ func (w *wire) Read(p []byte) (int, error) {
 // Write joins the header and the body, which yamux writes apart, into one system call.
 func (w *wire) Write(p []byte) (int, error) {
 	const headerBytes, typeData = 12, 0
+	w.listening.said.Add(int64(len(p)))
 	var err error
 	switch {
-	case !w.faults.pass(w.peer, w.closed):
+	case !w.mesh.faults.pass(w.peer, w.closed):
 		err = net.ErrClosed
 	case len(w.header) > 0:
 		err = w.writeJoined(p)

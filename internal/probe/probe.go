@@ -7,6 +7,7 @@ package probe
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,7 @@ type Probe struct {
 	counters counters
 	tallies  [Tallies]counters
 	main     func() *Process
+	working  atomic.Int64 // processes
 
 	mu        sync.Mutex
 	processes map[int64]*Process
@@ -58,6 +60,7 @@ func (p *Probe) Main() *Process { return p.main() }
 // goroutine, which must Leave.
 func (p *Probe) Start(name string, parent int) *Process {
 	process := &Process{probe: p, name: name, goroutines: 1, state: Working}
+	p.working.Add(1)
 	if p.recorder != nil {
 		process.lane = p.recorder.start(name, parent)
 	}
@@ -71,6 +74,9 @@ func (p *Probe) Start(name string, parent int) *Process {
 	p.processes[process.id] = process
 	return process
 }
+
+// Busy reports whether any process is working.
+func (p *Probe) Busy() bool { return p.working.Load() > 0 }
 
 func (p *Probe) forget(process *Process) {
 	p.mu.Lock()

@@ -172,11 +172,22 @@ func (p *Process) change(apply func()) {
 		p.state = Idle
 		p.probe.forget(p)
 	}
-	if working := p.state == Working; p.onChange != nil && working != (before == Working) {
-		p.onChange(working)
+	if working := p.state == Working; working != (before == Working) {
+		p.turn(working)
 	}
 	if p.lane != nil && (p.state != before || p.gone) {
 		p.probe.recorder.move(p.lane, p.since, before, p.state, p.gone)
+	}
+}
+
+func (p *Process) turn(working bool) {
+	if working {
+		p.probe.working.Add(1)
+	} else {
+		p.probe.working.Add(-1)
+	}
+	if p.onChange != nil {
+		p.onChange(working)
 	}
 }
 
