@@ -32,7 +32,7 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	for i := range hands {
 		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, awaited(replies[i])
 	}
-	master := dispatch(tasks, desks, reports, settings{asFinished: true}, true)
+	master := dispatch("dealt", tasks, desks, reports, settings{asFinished: true}, true)
 	eden.Async(ctx, func(ctx context.Context) (struct{}, error) {
 		err := streams.ForEach(ctx, master, func(struct{}) error { return nil })
 		closeAll(desks, err)

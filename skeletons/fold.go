@@ -46,7 +46,7 @@ func mapFoldInOrder[A, B any](name string, f func(context.Context, A) (B, error)
 	})
 	s.asFinished = false
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[A]) (B, error) {
-		sums, err := runPool(ctx, worker, in, s)
+		sums, err := runPool(ctx, name, worker, in, s)
 		if err != nil {
 			return *new(B), err
 		}

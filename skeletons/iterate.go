@@ -43,6 +43,8 @@ func Iterate[D, S, R any](
 		receive, stop := streams.Pull(ctx, streams.Shuffle(outputs))
 		defer stop()
 		state = it.State
+		rounds := progress{counter: eden.Counter(name + " rounds")}
+		defer rounds.settle(ctx)
 		for again := true; again && err == nil; {
 			for _, w := range writers {
 				w.Send(state)
@@ -54,6 +56,7 @@ func Iterate[D, S, R any](
 			}
 			if err == nil {
 				state, again, err = next(ctx, state, results)
+				rounds.add(ctx, 1)
 			}
 		}
 		return state, err

@@ -14,7 +14,8 @@ import (
 // dispatch is a workpool's master. It merges the workers' reports with as much
 // of the input as it has asked for, and answers each report with a batch. Workers
 // that begin absent get nothing until they have sent an empty report.
-func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings, absent bool) streams.Stream[B] {
+func dispatch[A, B any](name string, tasks streams.Stream[A], desks []streams.Writer[batch[A]], reports []streams.Stream[report[A, B]], s settings, absent bool) streams.Stream[B] {
+	total := streams.SizeHint(tasks)
 	wishes, wish := streams.Pipe[struct{}]()
 	arrivals := streams.Zip(wishes, streams.Batch(tasks), func(_ struct{}, ready []A) report[A, B] { return report[A, B]{rest: ready} })
 	sources := []streams.Stream[report[A, B]]{from(input, arrivals)}
@@ -22,6 +23,7 @@ func dispatch[A, B any](tasks streams.Stream[A], desks []streams.Writer[batch[A]
 		sources = append(sources, from(worker, r))
 	}
 	m := &master[A, B]{settings: s, desks: desks, wish: wish, held: make([]int, len(desks)), quick: make([]bool, len(desks)), size: 1, early: map[int]report[A, B]{}}
+	m.total, m.progress.counter = total, eden.Counter(name+" tasks")
 	m.absent = slices.Repeat([]bool{absent}, len(desks))
 	return streams.FlatMap(streams.Transform(eden.Merge(sources...), m.run), func(results []B) streams.Stream[B] { return streams.Of(results...) })
 }
@@ -56,7 +58,9 @@ type master[A, B any] struct {
 
 	wish           streams.Writer[struct{}]
 	wishing, ended bool
-	read           int        // tasks so far
+	read           int // tasks so far
+	total          int // if it is known beforehand
+	progress       progress
 	pending        []batch[A] // the first is dealt first
 
 	next       int // the first task whose result is not out yet
@@ -64,11 +68,14 @@ type master[A, B any] struct {
 	earlyBytes int
 }
 
-func (m *master[A, B]) run(_ context.Context, reports iter.Seq[report[A, B]], yield func([]B) bool) error {
+func (m *master[A, B]) run(ctx context.Context, reports iter.Seq[report[A, B]], yield func([]B) bool) error {
+	defer m.progress.settle(ctx)
+	m.show(ctx, 0)
 	m.askForInput()
 	for r := range reports {
 		due := m.take(r)
 		m.deal()
+		m.show(ctx, r.done)
 		m.askForInput()
 		for _, results := range due {
 			if !yield(results) {
@@ -81,6 +88,16 @@ func (m *master[A, B]) run(_ context.Context, reports iter.Seq[report[A, B]], yi
 		}
 	}
 	return nil
+}
+
+func (m *master[A, B]) show(ctx context.Context, done int) {
+	if m.ended {
+		m.total = m.read
+	}
+	if !m.grows {
+		m.progress.expect(ctx, m.total)
+	}
+	m.progress.add(ctx, done)
 }
 
 // take notes a report, and returns the results that are due.

@@ -15,6 +15,7 @@ type Option func(*settings)
 type settings struct {
 	workers, prefetch                    int
 	asFinished, noncommutative, periodic bool
+	grows                                bool // tasks may add tasks, so their number is not known
 }
 
 func configure(options []Option) (s settings) {

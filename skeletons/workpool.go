@@ -30,21 +30,21 @@ func Workpool[A, B any](name string, f func(context.Context, A) (B, error), opti
 // returns, and f must not change a task that it has added.
 func GrowingWorkpool[A, B any](name string, f func(ctx context.Context, task A, add func(A)) (B, error), options ...Option) eden.Process[streams.Stream[A], streams.Stream[B]] {
 	s := configure(options)
-	s.asFinished = true
+	s.asFinished, s.grows = true, true
 	return workpool(name, f, s)
 }
 
 func workpool[A, B any](name string, f task[A, B], s settings) eden.Process[streams.Stream[A], streams.Stream[B]] {
 	worker := poolWorker(name, func(ctx context.Context, b batch[A]) (report[A, B], error) { return work(ctx, b, f) })
 	return eden.NewProcess(name, func(ctx context.Context, tasks streams.Stream[A]) (streams.Stream[B], error) {
-		return runPool(ctx, worker, tasks, s)
+		return runPool(ctx, name, worker, tasks, s)
 	})
 }
 
-func runPool[A, B any](ctx context.Context, w worker[A, B], tasks streams.Stream[A], s settings) (streams.Stream[B], error) {
+func runPool[A, B any](ctx context.Context, name string, w worker[A, B], tasks streams.Stream[A], s settings) (streams.Stream[B], error) {
 	batches, desks := pipes[batch[A]](s.count(ctx))
 	reports, err := streams.Collect(ctx, eden.Results(eden.Spawn(ctx, w, batches)))
-	return dispatch(tasks, desks, reports, s, false), err
+	return dispatch(name, tasks, desks, reports, s, false), err
 }
 
 type (

@@ -21,8 +21,9 @@ const (
 // A bar is the last line of a terminal, which it shares with what the program
 // prints. So it steps aside whenever the program's main code wakes up.
 type bar struct {
-	out   io.Writer
-	width func() int
+	out    io.Writer
+	width  func() int
+	shared bool // stdout is a terminal too
 
 	mu      sync.Mutex
 	line    string
@@ -37,7 +38,7 @@ func newBar(file *os.File) *bar {
 	if !term.IsTerminal(fd) || os.Getenv("TERM") == "dumb" || runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" {
 		return nil
 	}
-	return &bar{out: file, awake: time.Now(), width: func() int {
+	return &bar{out: file, shared: term.IsTerminal(int(os.Stdout.Fd())), width: func() int {
 		if width, _, err := term.GetSize(fd); err == nil && width > 0 {
 			return width
 		}
@@ -48,24 +49,37 @@ func newBar(file *os.File) *bar {
 func (m *Monitor) drawProgress() {
 	main, phases := m.node.Watch.Main(), phases{}
 	main.OnChange(m.bar.follow)
-	defer m.bar.set("")
+	defer m.bar.set("", false)
 	defer main.OnChange(nil)
 	for m.pause(barPeriod * time.Duration(1+len(m.node.Live())/64)) {
 		answers, _ := m.node.Watch.Survey(m.ctx, node.Question{}) // it fails only as the job ends
-		processes := -1                                           // main is not one
+		processes, working := -1, 0                               // main is not one
+		if m.bar.mainWorks() {
+			working--
+		}
 		for _, a := range answers {
 			processes += a.In[probe.Working] + a.In[probe.Input] + a.In[probe.Output]
+			working += a.In[probe.Working]
 		}
-		m.bar.set(phases.line(m.node.Watch.LastCounts(), processes > 0, m.bar.width()))
+		now := time.Now()
+		phases.look(answers, m.node.Watch.LastCounts(), working > 0, now)
+		m.bar.set(phases.line(processes > 0, now, m.bar.width()-1), processes > 0) // a full line would wrap
 	}
 }
 
-// set replaces the line. A main that works on and on is taken to print nothing.
-func (b *bar) set(line string) {
+func (b *bar) mainWorks() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.awake.IsZero()
+}
+
+// set replaces the line. A main that works on and on is taken to print nothing,
+// unless it has processes whose results it may be printing to the terminal.
+func (b *bar) set(line string, processes bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.line = line
-	b.show(b.awake.IsZero() || time.Since(b.awake) > time.Second)
+	b.show(b.awake.IsZero() || time.Since(b.awake) > time.Second && (!processes || !b.shared))
 }
 
 func (b *bar) follow(working bool) {

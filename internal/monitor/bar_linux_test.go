@@ -27,11 +27,7 @@ var (
 	// It prints a line for each step, until its input ends.
 	stepping = program("stepping", func(ctx context.Context) error {
 		steps.Expect(ctx, 1000)
-		ctx, stop := context.WithCancel(ctx)
-		go func() {
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			stop()
-		}()
+		ctx = untilInputEnds(ctx)
 		_ = streams.ForEach(ctx, streams.Range(0, 1000), func(i int) error {
 			_, err := eden.Instantiate(ctx, step, i).Await(ctx)
 			fmt.Println("line", i)
@@ -39,7 +35,27 @@ var (
 		})
 		return nil
 	})
+	// It is a farm of the program's own, which counts nothing.
+	farmhand = eden.NewProcess("farmhand", func(ctx context.Context, in streams.Stream[int]) (int, error) {
+		return 0, streams.ForEach(ctx, in, func(int) error {
+			time.Sleep(20 * time.Millisecond)
+			return nil
+		})
+	})
+	farming = program("farming", func(ctx context.Context) error {
+		_, _ = streams.Collect(untilInputEnds(ctx), eden.Results(eden.Spawn(ctx, farmhand, streams.Unshuffle(streams.Range(0, 9000), 3))))
+		return nil
+	})
 )
+
+func untilInputEnds(ctx context.Context) context.Context {
+	ctx, stop := context.WithCancel(ctx)
+	go func() {
+		defer stop()
+		_, _ = io.Copy(io.Discard, os.Stdin)
+	}()
+	return ctx
+}
 
 func openTerminal(t *testing.T, columns uint16) (screen, terminal *os.File) {
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
@@ -58,9 +74,9 @@ func openTerminal(t *testing.T, columns uint16) (screen, terminal *os.File) {
 	return screen, terminal
 }
 
-// watchSteps runs the program with all its output going to w, and returns what came out of r.
-func watchSteps(t *testing.T, r, w *os.File, until func(string) bool, env ...string) string {
-	cmd, out, copied := command(t, stepping, append([]string{"TERM=xterm"}, env...)...), new(transcript), make(chan struct{})
+// watch runs a program with all its output going to w, and returns what came out of r.
+func watch(t *testing.T, program string, r, w *os.File, until func(string) bool, env ...string) string {
+	cmd, out, copied := command(t, program, append([]string{"TERM=xterm"}, env...)...), new(transcript), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = w, w
 	stdin, _ := cmd.StdinPipe()
 	if err := cmd.Start(); err != nil {
@@ -85,7 +101,7 @@ func TestBarOnTerminal(t *testing.T) {
 	const erase = "\r\x1b[K"
 	bar := regexp.MustCompile(`steps \[31m \d+% \[=*>?-+\] \d+/1000, [\d.]+/s, \w+ left $`)
 	screen, terminal := openTerminal(t, 70)
-	out := watchSteps(t, screen, terminal, func(out string) bool { return strings.Count(out, " left ") > 5 })
+	out := watch(t, stepping, screen, terminal, func(out string) bool { return strings.Count(out, " left ") > 5 })
 	for _, drawn := range strings.Split(out, erase) {
 		if strings.Contains(drawn, "/1000") && (!bar.MatchString(drawn) || len(drawn) >= 70) {
 			t.Errorf("a bar reads %q", drawn)
@@ -104,6 +120,16 @@ func TestBarOnTerminal(t *testing.T) {
 	}
 }
 
+func TestBarNeedsNoCode(t *testing.T) {
+	t.Parallel()
+	screen, terminal := openTerminal(t, 80)
+	out := watch(t, farming, screen, terminal, func(out string) bool { return strings.Contains(out, " left ") })
+	// All 9,000 were sent at once, and only those that are done with may count.
+	if !regexp.MustCompile(`farmhand \d\d?% \[=*>?-+\] \d+/9000, [\d.]+/s, \w+ left `).MatchString(out) {
+		t.Errorf("the screen has %q", out)
+	}
+}
+
 func TestNoBarElsewhere(t *testing.T) {
 	t.Parallel()
 	for _, setting := range []string{"PIPE=1", "EDEN_PROGRESS=off", "TERM=dumb"} {
@@ -115,7 +141,7 @@ func TestNoBarElsewhere(t *testing.T) {
 				r, w, _ = os.Pipe()
 				defer r.Close()
 			}
-			out := watchSteps(t, r, w, func(out string) bool { return strings.Contains(out, "line 20") }, setting)
+			out := watch(t, stepping, r, w, func(out string) bool { return strings.Contains(out, "line 20") }, setting)
 			if !regexp.MustCompile(`^(line \d+\r?\n)+$`).MatchString(out) {
 				t.Errorf("the output is %q", out)
 			}

@@ -86,11 +86,13 @@ type Ticket int
 // ID is unique on the PE, and not 0.
 func (p *Process) ID() int64 { return p.id }
 
-// OnChange has f called as the process stops working, and before it works again.
+// OnChange has f called at once, and then as the process stops working, and before it works again.
 func (p *Process) OnChange(f func(working bool)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.onChange = f
+	if p.onChange = f; f != nil {
+		f(p.state == Working)
+	}
 }
 
 // Enter notes one more goroutine.

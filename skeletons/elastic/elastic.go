@@ -100,8 +100,9 @@ func define[In, A, R, Out any](name string, k kernel[A, R], options []Option,
 		}
 	}
 	n := &network{k.algebra(), configure(options), name, k.hire(name + "/worker")}
-	bags := func(in streams.Stream[In]) streams.Stream[any] {
-		return streams.Map(pack(in), func(_ context.Context, bag []A) (any, error) { return bag, nil })
+	bags := func(in streams.Stream[In]) input {
+		length := streams.SizeHint(in)
+		return input{streams.Map(pack(in), func(_ context.Context, bag []A) (any, error) { return bag, nil }), length}
 	}
 	return Skeleton[In, Out]{
 		eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (streams.Stream[Out], error) {

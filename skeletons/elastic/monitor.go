@@ -1,6 +1,12 @@
 package elastic
 
-import "time"
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/goeden/goeden/eden"
+)
 
 // A meter is what has passed through a part since the job began.
 type meter struct {
@@ -67,4 +73,25 @@ func (m *master) report() Report {
 	}
 	m.monitor, m.news = next, nil
 	return r
+}
+
+// foresee returns how many items an input of that length will have, or 0 if that
+// is not known. The bags to come are taken to be like those so far.
+func (m *master) foresee(length int) int {
+	if m.ended {
+		return m.in.items
+	}
+	return int(min(float64(length)*(float64(m.in.items)/max(1, m.in.results)), math.MaxInt/2))
+}
+
+// A progress is what a job has told its counter.
+type progress struct {
+	counter        eden.Counter
+	done, expected int
+}
+
+func (p *progress) set(ctx context.Context, done, expected int) {
+	p.counter.Expect(ctx, expected-p.expected)
+	p.counter.Add(ctx, done-p.done)
+	p.done, p.expected = done, expected
 }

@@ -18,18 +18,23 @@ type network struct {
 	hire func(ctx context.Context, pe int, orders streams.Stream[order[any]]) streams.Stream[reply[any]]
 }
 
+type input struct {
+	bags   streams.Stream[any] // slices
+	length int                 // in bags, or in a Workpool's tasks; 0 if it is not known
+}
+
 type event = func(*master)
 
 // plain is a job that nobody steers.
 //
 //go:noinline
-func (n *network) plain(ctx context.Context, bags streams.Stream[any]) streams.Stream[any] {
-	return n.run(ctx, bags, streams.Of[Command](), warner(n.name))
+func (n *network) plain(ctx context.Context, in input) streams.Stream[any] {
+	return n.run(ctx, in, streams.Of[Command](), warner(n.name))
 }
 
-func (n *network) steered(ctx context.Context, bags streams.Stream[any], commands streams.Stream[Command]) (streams.Stream[any], streams.Stream[Report]) {
+func (n *network) steered(ctx context.Context, in input, commands streams.Stream[Command]) (streams.Stream[any], streams.Stream[Report]) {
 	board := newBoard()
-	return n.run(ctx, bags, eden.Merge(commands, onClose(ctx, board.close)), board.post), streams.FromChan(board.newest)
+	return n.run(ctx, in, eden.Merge(commands, onClose(ctx, board.close)), board.post), streams.FromChan(board.newest)
 }
 
 // onClose returns a stream that stays silent, and calls f when it is closed, read or not.
@@ -44,10 +49,10 @@ func onClose(ctx context.Context, f func()) streams.Stream[Command] {
 // run merges everything that can happen into one stream of events for the master.
 // Workers come and go, so the merge is over a stream of streams. The master never
 // waits for the reader: it hears what has been taken, and holds back work instead.
-func (n *network) run(ctx context.Context, bags streams.Stream[any], commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[any] {
+func (n *network) run(ctx context.Context, in input, commands streams.Stream[Command], post func(context.Context, Report)) streams.Stream[any] {
 	sources, attach := streams.Pipe[streams.Stream[event]]()
 	wishes, wish := streams.Pipe[struct{}]()
-	attach.Send(events(streams.Zip(wishes, bags, func(_ struct{}, bag any) any { return bag }), (*master).onBag, (*master).onInputEnd))
+	attach.Send(events(streams.Zip(wishes, in.bags, func(_ struct{}, bag any) any { return bag }), (*master).onBag, (*master).onInputEnd))
 	attach.Send(events(commands, (*master).onCommand, (*master).onFailure))
 	receipts, taken := streams.Pipe[event]()
 	attach.Send(receipts)
@@ -57,12 +62,15 @@ func (n *network) run(ctx context.Context, bags streams.Stream[any], commands st
 		d := driver{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk{}, began: time.Now()}
 		d.m = newMaster(n.algebra, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
 		defer d.close(cancel)
+		shown := progress{counter: eden.Counter(n.name + " items")}
+		defer func() { shown.set(ctx, d.m.whole.items, d.m.whole.items) }()
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
 		attach.Send(streams.Of(func(*master) {}))
 		attach.Send(events(eden.Membership(), func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
 		attach.Send(events(eden.ScaleRequests(), func(m *master, workers int) { m.onCommand(Resize(workers)) }, (*master).onFailure))
 		attach.Send(events(streams.FromChan(ticker.C), func(m *master, at time.Time) {
+			shown.set(ctx, m.whole.items, m.foresee(in.length))
 			if time.Since(at) > tick { // replies are waiting too, so nothing is as overdue as it seems
 				return
 			}
