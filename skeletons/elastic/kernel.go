@@ -47,10 +47,10 @@ func as[T any](value any) T {
 }
 
 func (k kernel[A, R]) algebra() algebra {
-	size, flat := trans.Sizer[A]()
 	return algebra{
 		weigh: func(bag any) (bytes int) {
 			items := as[[]A](bag)
+			size, flat := trans.Sizer[A]() // each its own, since jobs run at the same time
 			if flat && len(items) > 0 {
 				return len(items) * size(&items[0])
 			}
