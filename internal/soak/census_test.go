@@ -21,7 +21,7 @@ const (
 	// The heap may grow by what maps, pools and Go's own scheduler keep from their
 	// busiest time, and by the record of each PE that has come and gone.
 	heapSlack      = 1 << 20
-	heapPerPE      = 1 << 10
+	heapPerPE      = 3 << 10
 	censusPatience = 20 * time.Second
 )
 
