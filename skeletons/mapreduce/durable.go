@@ -24,8 +24,8 @@ import (
 // It keeps to its [Memory] as [Transposed] does, and is always [Balanced]. It
 // panics if In or Out can hold a stream, future or reply name.
 func Durable[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
-	job.mustBeDefined()
-	return durable(name, job.blocks, job.reduce, configure(options))
+	mapper, reducer := halves(job)
+	return durable(name, mapper, reducer, configure(options))
 }
 
 func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {
@@ -66,7 +66,7 @@ func durableFrames(name string, chosen settings, mapper func(chore) streams.Stre
 
 	return func(ctx context.Context, in streams.Stream[frame]) streams.Stream[frame] {
 		s := chosen.resolve(ctx)
-		return reading(in, func(ctx context.Context, in streams.Stream[frame], yield func(frame) bool) error {
+		return reading(in.Close, func(ctx context.Context, yield func(frame) bool) error {
 			disk := newScratch(ctx)
 			defer disk.close()
 			inputs, err := spoolAll(ctx, disk, in)

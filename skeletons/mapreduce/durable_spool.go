@@ -17,27 +17,14 @@ type frame struct {
 
 // frames cuts by size alone, so that timing has no say in where tasks begin.
 func frames[T any](in streams.Stream[T]) streams.Stream[frame] {
-	batches := streams.Transform(in, func(_ context.Context, items iter.Seq[T], yield func([]T) bool) error {
-		size, _ := trans.Sizer[T]()
-		var batch []T
-		bytes := 0
-		for item := range items {
-			batch = append(batch, item)
-			if bytes += max(1, size(&batch[len(batch)-1])); bytes >= blockBytes {
-				if !yield(batch) {
-					return nil
-				}
-				batch, bytes = make([]T, 0, len(batch)), 0
+	return streams.Transform(in, func(_ context.Context, items iter.Seq[T], yield func(frame) bool) error {
+		for batch := range bySize(items, blockBytes) {
+			data, err := trans.Marshal(batch)
+			if err != nil || !yield(frame{len(batch), data}) {
+				return err
 			}
 		}
-		if len(batch) > 0 {
-			yield(batch)
-		}
 		return nil
-	})
-	return streams.Map(batches, func(_ context.Context, batch []T) (frame, error) {
-		data, err := trans.Marshal(batch)
-		return frame{len(batch), data}, err
 	})
 }
 

@@ -18,11 +18,11 @@ import (
 // So every combined pair passes through the caller's PE, and all must fit in its
 // memory at once. Those of one task must fit in one message of 1 GiB.
 func Lammel[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], taskSize int, estimate func(In) int, options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
-	job.mustBeDefined()
+	mapper, reducer := halves(job)
 	if taskSize < 1 {
 		panic(fmt.Sprintf("mapreduce.Lammel: the task size of %q is %d: it must be positive", name, taskSize))
 	}
-	return lammel(name, job.blocks, job.reduce, taskSize, estimate, configure(options))
+	return lammel(name, mapper, reducer, taskSize, estimate, configure(options))
 }
 
 type task[In any] struct {

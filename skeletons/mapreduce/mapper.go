@@ -25,54 +25,64 @@ type block struct {
 	pairs     []byte
 }
 
-// blocks maps and combines the inputs, and sorts the pairs into n partitions.
-func (j *Job[In, K, W, Out]) blocks(in streams.Stream[In], n, memory int) streams.Stream[block] {
-	return reading(in, func(ctx context.Context, in streams.Stream[In], yield func(block) bool) error {
-		keySize, _ := trans.Sizer[K]()
-		valueSize, _ := trans.Sizer[W]()
-		open, bytes, limit := make([][]Pair[K, W], n), make([]int, n), min(blockBytes, memory/(4*n))
-		send := func(p int) error {
-			data, err := trans.Marshal(open[p])
-			if err != nil {
-				return fmt.Errorf("the pairs cannot be sent: %w", err)
-			}
-			clear(open[p])
-			if open[p], bytes[p] = open[p][:0], 0; !yield(block{p, data}) {
-				return errStopped
-			}
-			return nil
-		}
-		err := j.mapper(ctx, in, memory, func(pairs []Pair[K, W]) error {
-			for _, pair := range pairs {
-				p, err := j.place(pair.Key, n)
-				if err != nil {
-					return err
-				}
-				open[p] = append(open[p], pair)
-				last := &open[p][len(open[p])-1]
-				if bytes[p] += keySize(&last.Key) + valueSize(&last.Value); bytes[p] >= limit {
-					if err := send(p); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
+// mapHalf maps and combines the inputs, and sorts the pairs into partitions.
+//
+//go:noinline
+func mapHalf[In any, K comparable, W any](keys trans.Keys[K], partition func(K, int) int, mapper func(context.Context, streams.Stream[In], int, func([]Pair[K, W]) error) error) mapping[In] {
+	return func(in streams.Stream[In], n, memory int) streams.Stream[block] {
+		return reading(in.Close, func(ctx context.Context, yield func(block) bool) error {
+			return intoBlocks(placer(keys, partition, n), n, memory, yield, func(out func([]Pair[K, W]) error) error { return mapper(ctx, in, memory, out) })
 		})
-		for p := 0; p < n && err == nil; p++ {
-			if len(open[p]) > 0 {
-				err = send(p)
-			}
-		}
-		if errors.Is(err, errStopped) {
-			return nil
-		}
-		return err
-	})
+	}
 }
 
-// reading is the stream that produce yields from in. Closing it unread closes in.
-func reading[A, B any](in streams.Stream[A], produce func(context.Context, streams.Stream[A], func(B) bool) error) streams.Stream[B] {
-	return streams.Finally(streams.New(func(ctx context.Context, yield func(B) bool) error { return produce(ctx, in, yield) }), in.Close)
+func intoBlocks[K comparable, W any](place func(K) (int, error), n, memory int, yield func(block) bool, pairs func(out func([]Pair[K, W]) error) error) error {
+	keySize, _ := trans.Sizer[K]()
+	valueSize, _ := trans.Sizer[W]()
+	open, bytes, limit := make([][]Pair[K, W], n), make([]int, n), min(blockBytes, memory/(4*n))
+	send := func(p int) error {
+		data, err := trans.Marshal(open[p])
+		if err != nil {
+			return fmt.Errorf("the pairs cannot be sent: %w", err)
+		}
+		clear(open[p])
+		if open[p], bytes[p] = open[p][:0], 0; !yield(block{p, data}) {
+			return errStopped
+		}
+		return nil
+	}
+	err := pairs(func(pairs []Pair[K, W]) error {
+		for _, pair := range pairs {
+			p, err := place(pair.Key)
+			if err != nil {
+				return err
+			}
+			open[p] = append(open[p], pair)
+			last := &open[p][len(open[p])-1]
+			if bytes[p] += keySize(&last.Key) + valueSize(&last.Value); bytes[p] >= limit {
+				if err := send(p); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	for p := 0; p < n && err == nil; p++ {
+		if len(open[p]) > 0 {
+			err = send(p)
+		}
+	}
+	if errors.Is(err, errStopped) {
+		return nil
+	}
+	return err
+}
+
+// reading is the stream that produce yields from an input. Closing it, even unread, closes that.
+//
+//go:noinline
+func reading[T any](closeInput func(), produce func(context.Context, func(T) bool) error) streams.Stream[T] {
+	return streams.Finally(streams.New(produce), closeInput)
 }
 
 // mapAll maps the inputs, and passes their pairs to take a few at a time.

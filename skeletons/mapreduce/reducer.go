@@ -7,26 +7,27 @@ import (
 	"github.com/goeden/goeden/trans"
 )
 
-// reduce groups the pairs in the blocks, and then reduces the partitions in turn.
-func (j *Job[In, K, W, Out]) reduce(blocks streams.Stream[block], partitions []int, memory int) streams.Stream[Out] {
-	return reading(blocks, func(ctx context.Context, blocks streams.Stream[block], yield func(Out) bool) error {
-		disk := newScratch(ctx)
-		defer disk.close()
-		r := reducer[K, W]{memory: memory, buckets: make(map[int]*bucket[K, W], len(partitions))}
-		for _, p := range partitions {
-			r.buckets[p] = &bucket[K, W]{j.keys, newTable[K](j.op, 16), runs[ranked[K, W]]{disk: disk, memory: memory, rank: rankOf[K, W], compare: byKey[K, W]}}
-		}
-		if err := streams.ForEach(ctx, blocks, r.add); err != nil {
-			return err
-		}
-		results := streams.FlatMap(streams.Of(partitions...), func(p int) streams.Stream[Out] {
-			defer delete(r.buckets, p)
-			return j.reducer(p, r.buckets[p].groups)
+// reduceHalf groups the pairs in the blocks, and then reduces the partitions in turn.
+//
+//go:noinline
+func reduceHalf[K comparable, W, Out any](keys trans.Keys[K], op func(W, W) W, reduce func(int, groups[K, W]) streams.Stream[Out]) reducing[Out] {
+	return func(blocks streams.Stream[block], partitions []int, memory int) streams.Stream[Out] {
+		return reading(blocks.Close, func(ctx context.Context, yield func(Out) bool) error {
+			disk := newScratch(ctx)
+			defer disk.close()
+			r := newReducer(keys, op, partitions, disk, memory)
+			if err := streams.ForEach(ctx, blocks, r.add); err != nil {
+				return err
+			}
+			return pass(ctx, streams.FlatMap(streams.Of(partitions...), func(p int) streams.Stream[Out] {
+				defer delete(r.buckets, p)
+				return reduce(p, r.buckets[p].groups)
+			}), yield)
 		})
-		return pass(ctx, results, yield)
-	})
+	}
 }
 
+//go:noinline
 func pass[T any](ctx context.Context, in streams.Stream[T], yield func(T) bool) error {
 	items, failure := streams.ToSeq(ctx, in)
 	items(yield)
@@ -36,6 +37,14 @@ func pass[T any](ctx context.Context, in streams.Stream[T], yield func(T) bool) 
 type reducer[K comparable, W any] struct {
 	buckets      map[int]*bucket[K, W]
 	used, memory int
+}
+
+func newReducer[K comparable, W any](keys trans.Keys[K], op func(W, W) W, partitions []int, disk *scratch, memory int) *reducer[K, W] {
+	r := &reducer[K, W]{memory: memory, buckets: make(map[int]*bucket[K, W], len(partitions))}
+	for _, p := range partitions {
+		r.buckets[p] = &bucket[K, W]{keys, newTable[K](op, 16), runs[ranked[K, W]]{disk: disk, memory: memory, rank: rankOf[K, W], compare: byKey[K, W]}}
+	}
+	return r
 }
 
 func (r *reducer[K, W]) add(b block) error {

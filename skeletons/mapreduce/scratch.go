@@ -63,21 +63,35 @@ func readFrame[T any](s *scratch, at *section) (value T, err error) {
 }
 
 // writeSection writes the items as frames of about frameBytes each.
-func writeSection[T any](s *scratch, items iter.Seq[T], frameBytes int) (_ section, err error) {
-	size, _ := trans.Sizer[T]()
-	from, bytes := s.size, 0
-	var frame []T
-	for item := range items {
-		frame = append(frame, item)
-		if bytes += size(&frame[len(frame)-1]); bytes >= frameBytes {
-			if _, err := writeFrame(s, frame); err != nil {
-				return section{}, err
-			}
-			frame, bytes = frame[:0], 0
+func writeSection[T any](s *scratch, items iter.Seq[T], frameBytes int) (section, error) {
+	from := s.size
+	for batch := range bySize(items, frameBytes) {
+		if _, err := writeFrame(s, batch); err != nil {
+			return section{}, err
 		}
 	}
-	if len(frame) > 0 {
-		_, err = writeFrame(s, frame)
+	return section{from, s.size}, nil
+}
+
+// bySize cuts the items into batches of about so many bytes. Each is good until the next.
+//
+//go:noinline
+func bySize[T any](items iter.Seq[T], limit int) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		size, _ := trans.Sizer[T]()
+		var batch []T
+		bytes := 0
+		for item := range items {
+			batch = append(batch, item)
+			if bytes += max(1, size(&batch[len(batch)-1])); bytes >= limit {
+				if !yield(batch) {
+					return
+				}
+				batch, bytes = batch[:0], 0
+			}
+		}
+		if len(batch) > 0 {
+			yield(batch)
+		}
 	}
-	return section{from, s.size}, err
 }

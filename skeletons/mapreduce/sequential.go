@@ -20,16 +20,9 @@ func Sequential[In any, K comparable, W, Out any](name string, job Job[In, K, W,
 		if err != nil {
 			return none, err
 		}
-		partitions := make([][]Pair[K, W], n)
-		for _, pair := range pairs {
-			p, err := job.place(pair.Key, n)
-			if err == nil {
-				pair.Value, err = trans.Clone(pair.Value) // as if it had travelled
-			}
-			if err != nil {
-				return none, err
-			}
-			partitions[p] = append(partitions[p], pair)
+		partitions, err := specifyPartitions(pairs, placer(job.keys, job.partition, n), n)
+		if err != nil {
+			return none, err
 		}
 		return streams.FlatMap(streams.Range(0, n), func(p int) streams.Stream[Out] {
 			return job.reducer(p, specifyGroups(partitions[p]))
@@ -45,6 +38,21 @@ func specifyMap[In any, K comparable, V any](ctx context.Context, in streams.Str
 		pairs[i].Key, err = keys.Normalize(pairs[i].Key)
 	}
 	return pairs, err
+}
+
+func specifyPartitions[K comparable, W any](pairs []Pair[K, W], place func(K) (int, error), n int) ([][]Pair[K, W], error) {
+	partitions := make([][]Pair[K, W], n)
+	for _, pair := range pairs {
+		p, err := place(pair.Key)
+		if err == nil {
+			pair.Value, err = trans.Clone(pair.Value) // as if it had travelled
+		}
+		if err != nil {
+			return nil, err
+		}
+		partitions[p] = append(partitions[p], pair)
+	}
+	return partitions, nil
 }
 
 func specifyGroups[K comparable, V any](pairs []Pair[K, V]) groups[K, V] {

@@ -12,7 +12,7 @@ import (
 // option [Memory], with scratch files. The order of equal elements is unspecified.
 func Sort[T any](in streams.Stream[T], compare func(a, b T) int, options ...Option) streams.Stream[T] {
 	s := configure(options)
-	return reading(in, func(ctx context.Context, in streams.Stream[T], yield func(T) bool) error {
+	return reading(in.Close, func(ctx context.Context, yield func(T) bool) error {
 		r := runs[T]{disk: newScratch(ctx), memory: s.share(ctx), compare: compare}
 		defer r.disk.close()
 		size, _ := trans.Sizer[T]()

@@ -16,16 +16,9 @@ import (
 // It keeps to its [Memory]: a mapper sends its combined pairs on early, and a
 // reducer writes sorted runs to scratch files and merges them at the end.
 func Transposed[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
-	job.mustBeDefined()
-	return transposed(name, job.blocks, job.reduce, configure(options))
+	mapper, reducer := halves(job)
+	return transposed(name, mapper, reducer, configure(options))
 }
-
-// These are a job's two halves. They hide the types of its pairs, so that all
-// jobs with the same inputs and results share one compiled network.
-type (
-	mapping[In any]   = func(in streams.Stream[In], partitions, memory int) streams.Stream[block]
-	reducing[Out any] = func(blocks streams.Stream[block], partitions []int, memory int) streams.Stream[Out]
-)
 
 func transposed[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	workers := skeletons.AllToAll(name+"/workers",
