@@ -74,7 +74,8 @@ func stacks(ctx context.Context) string {
 }
 
 // census logs what each PE holds, and fails the test if that is more than at first.
-// A worker that has joined since then is held to the veteran's figures.
+// A worker that has joined since then is held to the veteran's figures. It returns
+// the figures for the next census.
 func (s *soak) census(ctx context.Context, first map[int]holdings) map[int]holdings {
 	live := s.restore(ctx)
 	s.Logf("after %d trials and %d kills:", s.trials.Load(), s.kills.Load())
@@ -96,7 +97,16 @@ func (s *soak) census(ctx context.Context, first map[int]holdings) map[int]holdi
 			s.Fatalf("PE %d has grown from %v\n%s\n%s", pe, before, stacks(ctx), heap)
 		}
 	}
-	return now
+	if first == nil {
+		return now
+	}
+	// The first census had nothing to wait for, so it may have counted what was still ending.
+	for _, pe := range []int{0, veteran} {
+		h := first[pe]
+		h.Goroutines, h.Descriptors = min(h.Goroutines, now[pe].Goroutines), min(h.Descriptors, now[pe].Descriptors)
+		first[pe] = h
+	}
+	return first
 }
 
 // restore brings the idle runtime to the same shape for each census: the first

@@ -77,9 +77,7 @@ func TestSoak(t *testing.T) {
 			if t.Failed() {
 				return
 			}
-			if now := s.census(ctx, first); first == nil {
-				first = now
-			}
+			first = s.census(ctx, first)
 		}
 	}, rtstest.On(rtstest.Processes), rtstest.PEs(pes), rtstest.Windows(*window), rtstest.LostAfter(hangAfter/2))
 }
