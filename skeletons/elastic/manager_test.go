@@ -36,6 +36,7 @@ func complaints(w *world) (texts []string) {
 }
 
 func TestManagerFollowsTheLoadWithoutOscillating(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(10) {
 		w := newWorld(seed, false, 2, Target(100*ms))
 		w.slots, w.latency = 100, ms

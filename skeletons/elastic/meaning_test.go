@@ -90,6 +90,7 @@ func TestSimulationsArePlainLoops(t *testing.T) {
 }
 
 func TestSkeletonsAgreeWithTheirSimulations(t *testing.T) {
+	t.Parallel()
 	var seed uint64
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		seed++

@@ -68,6 +68,7 @@ func stops(t *testing.T, bags, size int, handle func(context.Context, checkpoint
 }
 
 func TestChaosOnOSProcesses(t *testing.T) {
+	t.Parallel()
 	const bags, size, faults = 30, 20, 12
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
@@ -174,6 +175,7 @@ func TestACrashRepeatsOnlyWhatWasInHand(t *testing.T) {
 }
 
 func TestAFrozenWorkerWakesToNoEffect(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		var runs atomic.Int64
 		wake := make(chan func(), 1)
@@ -193,6 +195,7 @@ func TestAFrozenWorkerWakesToNoEffect(t *testing.T) {
 }
 
 func TestACutOffWorkerIsDoneWithout(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		var runs atomic.Int64
 		in, want := stops(t, 6, 10, func(_ context.Context, v checkpoint.Visit) {

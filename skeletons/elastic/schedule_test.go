@@ -18,6 +18,7 @@ import (
 const ms = time.Millisecond
 
 func TestSeededSchedules(t *testing.T) {
+	t.Parallel()
 	repeats, gaveUp := 0, 0
 	for seed := range uint64(10_000) {
 		w, err := runSchedule(seed)

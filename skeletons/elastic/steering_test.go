@@ -72,6 +72,7 @@ func working(n int) func(elastic.Report) bool {
 }
 
 func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		s := steer(ctx, t, steered, 20_000) // a bag takes far longer than the test
 		s.until(working(1))
@@ -100,6 +101,7 @@ func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
 }
 
 func TestAWorkerThatJoinsGetsWorkAtOnce(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		s := steer(ctx, t, steered, 20_000)
 		s.until(working(2))
@@ -124,6 +126,7 @@ func TestReportsAddUp(t *testing.T) {
 }
 
 func TestUnreadReportsHoldNothingUp(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		results, reports, err := steered.Steer(ctx, streams.Of(numbered(20, 20, 20)...), streams.Of[elastic.Command]())
 		if err != nil {
@@ -187,12 +190,14 @@ func TestFinishedBagsAreNotKept(t *testing.T) {
 }
 
 func TestATargetRecruitsWorkers(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		steer(ctx, t, managed, 20).until(func(r elastic.Report) bool { return len(r.Workers) >= 3 })
 	}, rtstest.On(rtstest.Processes), rtstest.PEs(2))
 }
 
 func TestATargetOutOfReachIsReported(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		r := steer(ctx, t, cornered, 20).until(func(r elastic.Report) bool { return r.OutOfReach })
 		if len(r.Workers) != 2 || count([]elastic.Report{r}, elastic.OutOfReach) != 1 {

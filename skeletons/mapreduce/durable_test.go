@@ -138,6 +138,7 @@ func strikeEachStage(ctx context.Context, t *testing.T, seed uint64, strike func
 }
 
 func TestDurableOutputIsIdenticalAfterKills(t *testing.T) {
+	t.Parallel()
 	var seed uint64
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		seed++
@@ -146,6 +147,7 @@ func TestDurableOutputIsIdenticalAfterKills(t *testing.T) {
 }
 
 func TestDurableOutputIsIdenticalAfterFreezes(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		var wake func()
 		var mu sync.Mutex
@@ -161,6 +163,7 @@ func TestDurableOutputIsIdenticalAfterFreezes(t *testing.T) {
 }
 
 func TestDurableSurvivesACutBetweenWorkers(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		cut := sync.OnceFunc(func() { rtstest.Cut(ctx, t, 1, 2, 3) })
 		drill{}.withstands(ctx, t, func(context.Context, checkpoint.Visit) { cut() })

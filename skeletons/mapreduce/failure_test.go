@@ -63,6 +63,7 @@ var faulty = eden.Closure("faulty", func(name string, f fault) process[int, mapr
 })
 
 func TestFailuresReachTheCaller(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		for _, v := range variants {
 			for i, stage := range []string{"map", "map", "combine", "reduce", "finish"} {
@@ -108,6 +109,7 @@ func eachWay(f func(fault)) {
 }
 
 func TestStoppingLeaksNothing(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		stop := func(f fault) {
 			cancellable, cancel := context.WithCancel(ctx)

@@ -165,6 +165,7 @@ func (p plan) check(ctx context.Context, t *testing.T) {
 }
 
 func TestRandomJobs(t *testing.T) {
+	t.Parallel()
 	var seed uint64
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		for range kinds {
@@ -178,6 +179,7 @@ func TestRandomJobs(t *testing.T) {
 }
 
 func TestTinyBudgetGivesTheSameResults(t *testing.T) {
+	t.Parallel()
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		for i, kind := range kinds {
 			finisher := []string{"none", "sort"}[i%2]
