@@ -144,9 +144,10 @@ func (ps *phases) line(running bool, now time.Time, width int) string {
 	}
 	best := slices.MinFunc(slices.Collect(maps.Values(ps.all)), func(a, b *phase) int {
 		v, order := a.view(now, latest), b.began.Compare(a.began) // the newest
-		if v == inputBar {
+		switch v {
+		case inputBar:
 			order = cmp.Compare(a.fraction(), b.fraction()) // the others only read ahead of it
-		} else if v == inputSum {
+		case inputSum:
 			order = 0
 		}
 		return cmp.Or(cmp.Compare(v, b.view(now, latest)), order, cmp.Compare(b.name, a.name)) // a worker's name extends its master's

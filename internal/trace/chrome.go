@@ -70,11 +70,12 @@ func (t *Trace) WriteChrome(w io.Writer) error {
 		emit(at("i", "spawned", s.PE, s.Lane, s.At).with("from PE", s.Parent))
 	}
 	for i, m := range t.Messages {
-		emit(at("X", "sent", m.From, messageLane, m.Sent).lasting(0).with("bytes", m.Bytes))
-		emit(at("X", "arrived", m.To, messageLane, m.Arrived).lasting(0))
-		for _, end := range []event{at("s", "message", m.From, messageLane, m.Sent), at("f", "message", m.To, messageLane, m.Arrived)} {
-			end.Category, end.ID, end.Binding = "message", i+1, "e"
-			emit(end)
+		from, to := at("s", "message", m.From, messageLane, m.Sent), at("f", "message", m.To, messageLane, m.Arrived)
+		from.ID, to.ID, to.Binding = i+1, i+1, "e"
+		sent := at("X", "sent", m.From, messageLane, m.Sent).lasting(0).with("bytes", m.Bytes)
+		for _, e := range []event{sent, at("X", "arrived", m.To, messageLane, m.Arrived).lasting(0), from, to} {
+			e.Category = "message" // Chrome's DevTools tie an arrow only to slices of its category
+			emit(e)
 		}
 	}
 	fmt.Fprintln(out, "]}")
