@@ -1,13 +1,6 @@
 package elastic
 
-import (
-	"context"
-	"log/slog"
-	"sync"
-	"time"
-
-	"github.com/goeden/goeden/eden"
-)
+import "time"
 
 // A Report describes the time since the one before it.
 type Report struct {
@@ -61,48 +54,3 @@ const (
 	NoPE       NewsKind = "no PE"        // a PE could not be recruited
 	OutOfReach NewsKind = "out of reach" // the Target cannot be met
 )
-
-const maxNews = 1000 // in a report that a slow reader has let pile up
-
-// A board holds the newest report for its reader.
-type board struct {
-	mu     sync.Mutex
-	newest chan Report
-	closed bool
-}
-
-func newBoard() *board { return &board{newest: make(chan Report, 1)} }
-
-// post replaces a report that is still there, and keeps its news.
-func (b *board) post(_ context.Context, r Report) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
-		return
-	}
-	select {
-	case old := <-b.newest:
-		r.News = append(old.News, r.News...)
-		r.News = r.News[max(0, len(r.News)-maxNews):]
-	default:
-	}
-	b.newest <- r
-}
-
-func (b *board) close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.closed = true
-	close(b.newest)
-}
-
-// warner is the reader of a job that is not steered.
-func warner(name string) func(context.Context, Report) {
-	return func(ctx context.Context, r Report) {
-		for _, news := range r.News {
-			if news.Kind == OutOfReach {
-				slog.WarnContext(ctx, news.Text, "skeleton", name, "pe", eden.SelfPE(ctx))
-			}
-		}
-	}
-}
