@@ -56,9 +56,11 @@ var groupOnPEs = distributed("groupby", func(ctx context.Context, j job) error {
 // Each goroutine sums into one map for each partition, and then merges one partition.
 var groupOnThreads = plain("groupby/threads", func(j job) error {
 	var sums [workers][workers]map[int]int
-	for i := range workers * workers {
-		sums[i/workers][i%workers] = map[int]int{}
-	}
+	parallel(func(worker int) {
+		// Go writes to a map's header at each assignment. Unused maps keep those of two goroutines off one cache line.
+		maps := generate(16, func(int) map[int]int { return map[int]int{} })
+		copy(sums[worker][:], maps[7:])
+	})
 	share(j.N/spanPairs, func(worker, span int) {
 		mine := sums[worker]
 		for i := span * spanPairs; i < (span+1)*spanPairs; i++ {

@@ -51,7 +51,7 @@ var rows = []row{
 	{"alltoall", "all-to-all on 8 to 64 OS processes", allToAll},
 	{"delay", "a stream over a link with 20 ms of delay (Linux, with ip and unshare)", delayedLink},
 	{"mpi", "round trip and bandwidth against Open MPI, if it is installed", againstMPI},
-	{"frameworks", "word count against Spark and Dask, if they are installed (one run)", againstFrameworks},
+	{"frameworks", "word count against Spark and Dask, if they are installed", againstFrameworks},
 }
 
 func main() {

@@ -51,7 +51,7 @@ var runNoOps = distributed("no-ops", func(ctx context.Context, j job) error {
 })
 
 func noOpTasks(b *bench) {
-	ours, theirs := b.size(10_000_000, 1000), b.size(2000, 10)
+	ours, theirs := b.size(10_000_000, 1000), b.size(3000, 10)
 	goeden := runNoOps("goeden", job{N: ours}).expect(said(ours))
 	if dask, ok := b.python("Dask", "distributed", "dask-tasks", fmt.Sprint(theirs)); ok {
 		runs := b.alternate(goeden, dask.expect(said(theirs)))
@@ -75,7 +75,7 @@ func startUp(b *bench) {
 	}
 }
 
-// The frameworks report the time of a warm job. Goeden's is its whole process.
+// The frameworks report the best of three jobs in one session. Goeden's is its whole process.
 func againstFrameworks(b *bench) {
 	corpus := b.corpus()
 	for _, peer := range []struct {
@@ -83,7 +83,7 @@ func againstFrameworks(b *bench) {
 		slower            float64
 	}{{"Spark DataFrame, warm", "pyspark", "spark-words", 5}, {"Dask bag, warm", "distributed", "dask-words", 15}} {
 		if theirs, ok := b.python(peer.name, peer.module, peer.job, corpus); ok {
-			runs := b.repeat(1, b.wordCount("goeden", corpus, "--top", "10"), theirs)
+			runs := b.alternate(b.wordCount("goeden", corpus, "--top", "10"), theirs)
 			b.compare(wallTime, runs[1], runs[0], atLeast(peer.slower))
 		}
 	}

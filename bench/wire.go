@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/goeden/goeden/eden"
@@ -27,6 +28,9 @@ type record struct {
 }
 
 func someFloats() []float64 { return generate(supply, func(i int) float64 { return float64(i % 100) }) }
+func someSlices() [][]byte {
+	return [][]byte{generate(sliceBytes, func(i int) byte { return byte(i % 251) })}
+}
 func someRecords() []record {
 	return generate(supply, func(i int) record { return record{fmt.Sprint("word-", i), i} })
 }
@@ -47,6 +51,9 @@ func sender[T any](name string, supply func() []T) eden.Process[int, streams.Str
 	}))
 }
 
+// checking is the Kind of a job that compares each element with what was sent. It is not timed.
+const checking = "checking"
+
 // receiver reads a sender on PE 1. Its answer is the sum of the elements' weights.
 func receiver[T any](name string, f figure, supply func() []T, weigh func(sum int, item T) int) program {
 	send := sender(name, supply)
@@ -55,6 +62,9 @@ func receiver[T any](name string, f figure, supply func() []T, weigh func(sum in
 		if err != nil {
 			return err
 		}
+		if j.Kind == checking {
+			items = compared(items, supply())
+		}
 		began := time.Now()
 		sum, err := streams.Fold(ctx, items, weigh, 0)
 		f.report(float64(sum) / since(began))
@@ -62,14 +72,28 @@ func receiver[T any](name string, f figure, supply func() []T, weigh func(sum in
 	})
 }
 
+func compared[T any](items streams.Stream[T], sent []T) streams.Stream[T] {
+	i := -1
+	return streams.Map(items, func(_ context.Context, item T) (T, error) {
+		if i++; !reflect.DeepEqual(item, sent[i%len(sent)]) {
+			return item, fmt.Errorf("element %d changed on the way", i)
+		}
+		return item, nil
+	})
+}
+
 var (
 	floatStream  = receiver("floats", bandwidth, someFloats, func(bytes int, _ float64) int { return bytes + 8 })
-	sliceStream  = receiver("slices", bandwidth, func() [][]byte { return [][]byte{make([]byte, sliceBytes)} }, func(bytes int, s []byte) int { return bytes + len(s) })
+	sliceStream  = receiver("slices", bandwidth, someSlices, func(bytes int, s []byte) int { return bytes + len(s) })
 	recordStream = receiver("records", rate, someRecords, func(n int, _ record) int { return n + 1 })
 )
 
 func streamRates(b *bench) {
-	j := job{N: b.size(1500, 4)} // a supply of floats is as large as a slice
+	j := job{N: b.size(4, 1), Kind: checking}
+	b.repeat(1, floatStream("float64", j), sliceStream("1 MiB slices", j))
+	b.repeat(1, recordStream("struct{string; int}", j))
+
+	j = job{N: b.size(1500, 4)} // a supply of floats is as large as a slice
 	runs := b.alternate(floatStream("float64", j), sliceStream("1 MiB slices", j), rawStream("raw TCP", j))
 	b.compare(bandwidth, runs[0], runs[2], atLeast(0.5))
 	b.compare(bandwidth, runs[1], runs[2], atLeast(0.5))
@@ -122,4 +146,5 @@ func latency(b *bench) {
 	runs := b.alternate(streamTrips("one element", j), spawnTrips("a spawn and its result", j), rawTrips("raw TCP", j))
 	b.compare(tripTime, runs[0], runs[2], atMost(3.5))
 	b.compare(tripTime, runs[1], runs[2], atMost(5))
+	b.compare(cpuTime, runs[0], runs[2], goal{})
 }

@@ -10,12 +10,16 @@ WORKERS = 2
 
 
 def timed(job):
-    began = time.perf_counter()
-    return job(), time.perf_counter() - began
+    """Returns the job's answer, and the best of three times."""
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - began)
+    return answer, min(times)
 
 
 def top_words(job):
-    job()  # warms the workers up
     counts, seconds = timed(job)
     print(f"figure {seconds} time", file=sys.stderr)
     for word, count in counts:
