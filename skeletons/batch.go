@@ -30,8 +30,8 @@ type report[A, B any] struct {
 const (
 	// A batch should take batchTime. One that takes overtime, or whose results
 	// reach reportBytes, is cut short, so a wrong guess at the cost is soon undone.
-	batchTime   = 4 * time.Millisecond
-	overtime    = 4 * batchTime
+	batchTime   = 10 * time.Millisecond
+	overtime    = 2 * batchTime
 	reportBytes = 4 << 20
 )
 

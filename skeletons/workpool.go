@@ -22,7 +22,7 @@ func Workpool[A, B any](name string, f func(context.Context, A) (B, error), opti
 // yields each task's result as it finishes, and ends when no task is left.
 //
 // A worker runs the tasks that it adds itself, newest first, and shares what is
-// left of them every few milliseconds. Add is for f's own goroutine, until f
+// left of them about every 20 ms. Add is for f's own goroutine, until f
 // returns, and f must not change a task that it has added.
 func GrowingWorkpool[A, B any](name string, f func(ctx context.Context, task A, add func(A)) (B, error), options ...Option) eden.Process[streams.Stream[A], streams.Stream[B]] {
 	s := configure(options)
