@@ -3,6 +3,7 @@ run:
   build-tags:
     - clusters
     - soak
+    - tutorial
 linters:
   default: standard
   enable:

@@ -14,6 +14,8 @@ import (
 	"testing"
 )
 
+const tutorial = "tutorial.md"
+
 // A page is a Markdown file.
 type page struct {
 	path   string

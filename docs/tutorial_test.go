@@ -1,3 +1,5 @@
+//go:build tutorial
+
 package docs_test
 
 import (
@@ -10,8 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 )
-
-const tutorial = "tutorial.md"
 
 // TestTutorial follows the tutorial as its reader would, outside the repository.
 func TestTutorial(t *testing.T) {

@@ -104,7 +104,9 @@ func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
 				node.Recycle(frames[i].Data)
 			}
 		}
-		clear(frames)
+		if clear(frames); cap(frames) > 256 {
+			frames = nil // a burst should not cost memory for good
+		}
 		if err := w.Flush(); err != nil {
 			return err
 		}
