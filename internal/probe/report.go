@@ -25,6 +25,7 @@ type Status struct {
 	Name   string
 	State  State
 	Active bool   // it works, or waits for something that is not a process
+	Inward bool   // it waits for input from within its own PE, such as a Pipe's
 	Mark   string // of its goroutines
 	Waits  []Wait // on channels to other processes
 }
@@ -65,6 +66,9 @@ func (p *Process) report(r *Report, detailed bool) {
 	for _, w := range p.waits {
 		if w.open && w.kind == ForOutside {
 			status.Active = true
+		}
+		if w.open && w.kind == ForInput && w.on == nil {
+			status.Inward = true
 		}
 		if detailed && w.on != nil {
 			listed = append(listed, w)

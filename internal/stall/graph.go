@@ -29,7 +29,8 @@ func connect(answers []node.Answer) (processes []*process) {
 		owners[a.PE] = a.Owners
 		for _, status := range a.Processes {
 			p := &process{Status: status, pe: a.PE}
-			p.Active = p.Active || slices.Contains(a.Restless, p.Mark)
+			// Any goroutine of the PE may hold the writing end of a Pipe, whoever started it.
+			p.Active = p.Active || slices.Contains(a.Restless, p.Mark) || p.Inward && len(a.Restless) > 0
 			byID[processID{a.PE, status.ID}], processes = p, append(processes, p)
 		}
 	}
