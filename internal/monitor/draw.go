@@ -13,6 +13,9 @@ import (
 	"github.com/goeden/goeden/internal/status"
 )
 
+// longestEstimate bounds the time left that is shown. A longer one comes of a total that stands for no end.
+const longestEstimate = 365 * 24 * time.Hour
+
 func (p *phase) drawBar(now time.Time, width int) string {
 	s := decor.Statistics{Current: max(0, p.done-p.base), Total: p.expected - p.base}
 	after := fmt.Sprintf(" %s/%s", p.amount(s.Current), p.amount(s.Total))
@@ -21,9 +24,10 @@ func (p *phase) drawBar(now time.Time, width int) string {
 		// Processes run side by side, so those that have ended say little about the rest.
 		after += fmt.Sprintf(" ended, %v so far", elapsed.Round(time.Second))
 	} else if rate > 0 {
-		const year = 365 * 24 * 3600 // keeps a Duration from overflowing
-		left := time.Duration(min(float64(p.expected-p.done)/rate, 100*year)+1) * time.Second
-		after += fmt.Sprintf(", %s, %v left", p.rate(rate), left)
+		after += ", " + p.rate(rate)
+		if left := float64(p.expected-p.done) / rate; left < longestEstimate.Seconds() {
+			after += fmt.Sprintf(", %v left", time.Duration(left+1)*time.Second)
+		}
 	}
 	var line strings.Builder
 	fmt.Fprintf(&line, "%s %d%% ", p.title(width/3), min(99, int(100*max(0, p.fraction())))) // never rounded up

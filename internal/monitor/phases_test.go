@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"math"
 	"regexp"
 	"testing"
 	"time"
@@ -28,6 +29,9 @@ func TestWhatTheBarShows(t *testing.T) {
 		}},
 		"a counter before that": {want: `^tasks 2% .* 20/1000, 4.0/s, 4m6s left $`, at: func(i int64) reading {
 			return reading{tasks: {i, 1000}, workers: {10 * i, 1000}}
+		}},
+		"no time left for a total out of reach": {want: `^tasks 0% .* 20/9223372036854775807, 4.0/s $`, at: func(i int64) reading {
+			return reading{tasks: {i, math.MaxInt64}}
 		}},
 		"never 100% with work left": {want: `^tasks 99% `, at: func(int64) reading { return reading{tasks: {99_999, 100_000}} }},
 		"the processes, once the input is read": {want: `^farm/worker: 4 running, 0 ended, 5s so far $`, at: func(i int64) reading {
