@@ -10,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
 	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/internal/monitor"
 	"github.com/goeden/goeden/streams"
 )
 
@@ -24,16 +26,18 @@ var (
 		steps.Add(ctx, 1)
 		return 0, nil
 	})
-	// It prints a line for each step, until its input ends.
+	// It prints a heading, and takes steps until its input ends. Then it takes more, and prints a word for each.
 	stepping = program("stepping", func(ctx context.Context) error {
+		fmt.Println("heading")
 		steps.Expect(ctx, 1000)
-		ctx = untilInputEnds(ctx)
-		_ = streams.ForEach(ctx, streams.Range(0, 1000), func(i int) error {
+		for quiet := untilInputEnds(ctx); quiet.Err() == nil; {
+			_, _ = eden.Instantiate(ctx, step, 0).Await(ctx)
+		}
+		return streams.ForEach(ctx, streams.Range(0, 20), func(i int) error {
+			fmt.Printf("word%02d,", i)
 			_, err := eden.Instantiate(ctx, step, i).Await(ctx)
-			fmt.Println("line", i)
 			return err
 		})
-		return nil
 	})
 	// It is a farm of the program's own, which counts nothing.
 	farmhand = eden.NewProcess("farmhand", func(ctx context.Context, in streams.Stream[int]) (int, error) {
@@ -96,27 +100,37 @@ func watch(t *testing.T, program string, r, w *os.File, until func(string) bool,
 	return out.String()
 }
 
+// printed is what stepping leaves on a terminal of 70 columns.
+var printed = []string{
+	"heading",
+	"word00,word01,word02,word03,word04,word05,word06,word07,word08,word09,",
+	"word10,word11,word12,word13,word14,word15,word16,word17,word18,word19,",
+}
+
 func TestBarOnTerminal(t *testing.T) {
 	t.Parallel()
-	const erase = "\r\x1b[K"
-	bar := regexp.MustCompile(`steps \[31m \d+% \[=*>?-+\] \d+/1000, [\d.]+/s, \w+ left $`)
+	bar := regexp.MustCompile(`^steps \[31m \d+% \[=*>?-+\] \d+/1000, [\d.]+/s, \w+ left$`)
 	screen, terminal := openTerminal(t, 70)
-	out := watch(t, stepping, screen, terminal, func(out string) bool { return strings.Count(out, " left ") > 5 })
-	for _, drawn := range strings.Split(out, erase) {
-		if strings.Contains(drawn, "/1000") && (!bar.MatchString(drawn) || len(drawn) >= 70) {
-			t.Errorf("a bar reads %q", drawn)
-		}
+	out := watch(t, stepping, screen, terminal, func(out string) bool {
+		rows := monitor.Screen(out, 70)
+		return strings.Count(out, " left ") > 5 && len(rows) == 2 && bar.MatchString(rows[1])
+	})
+	if diff := cmp.Diff(printed, monitor.Screen(out, 70)); diff != "" {
+		t.Errorf("the screen (-want +got):\n%s", diff)
 	}
-	// What stays on the screen is the program's lines, and no trace of a bar.
-	lines := strings.Split(out, "\r\n")
-	for i, line := range lines {
-		parts, want := strings.Split(line, erase), fmt.Sprint("line ", i)
-		if i == len(lines)-1 {
-			want = ""
-		}
-		if shown := parts[len(parts)-1]; shown != want {
-			t.Errorf("line %d of the screen is %q", i, shown)
-		}
+}
+
+func TestNoBarBesideAPipe(t *testing.T) {
+	t.Parallel()
+	screen, terminal := openTerminal(t, 70)
+	cmd := command(t, stepping, "TERM=xterm")
+	cmd.Stderr = terminal
+	if out, err := cmd.Output(); err != nil || string(out) != printed[0]+"\n"+printed[1]+printed[2] {
+		t.Errorf("the pipe has %q, and the error is %v", out, err)
+	}
+	terminal.Close()
+	if out, _ := io.ReadAll(screen); len(out) > 0 { // a terminal ends in an error
+		t.Errorf("the terminal has %q", out)
 	}
 }
 
@@ -141,8 +155,9 @@ func TestNoBarElsewhere(t *testing.T) {
 				r, w, _ = os.Pipe()
 				defer r.Close()
 			}
-			out := watch(t, stepping, r, w, func(out string) bool { return strings.Contains(out, "line 20") }, setting)
-			if !regexp.MustCompile(`^(line \d+\r?\n)+$`).MatchString(out) {
+			start := time.Now()
+			out := watch(t, stepping, r, w, func(string) bool { return time.Since(start) > 2*time.Second }, setting)
+			if !regexp.MustCompile(`^heading\r?\n(word\d+,){20}$`).MatchString(out) {
 				t.Errorf("the output is %q", out)
 			}
 		})

@@ -47,9 +47,10 @@ func Start(n *node.Node, c Config) (_ *Monitor, err error) {
 		}
 	}
 	if c.Progress {
-		m.bar = newBar(os.Stderr)
+		m.bar = newBar(os.Stdout, os.Stderr)
 	}
 	if m.bar != nil {
+		n.Watch.Main().OnChange(m.bar.follow)
 		m.running.Go(m.drawProgress)
 	}
 	if c.Stall > 0 {
