@@ -26,6 +26,7 @@ type definition struct {
 
 	callers    [16]uintptr
 	generation int64
+	afterStart bool
 }
 
 func (*definition) Moves() bool           { return false }
@@ -52,7 +53,7 @@ func define(name string, def *definition) {
 	if defineInInstance(name, def) {
 		return
 	}
-	def.name, def.generation = name, node.Generation.Load()
+	def.name, def.generation, def.afterStart = name, node.Generation.Load(), node.Started.Load()
 	runtime.Callers(3, def.callers[:])
 	registry.Lock()
 	defer registry.Unlock()
@@ -85,6 +86,9 @@ func (s *service) check(def *definition) error {
 		return def.err
 	case def.instance != nil:
 		return s.checkInstance(def.instance)
+	case def.afterStart && s.node.Rerun.Load():
+		return fmt.Errorf("%q was defined too late for other PEs to know it: they run main only up to its first rts.Main or rts.Start, "+
+			"so define it before that, and use eden.Closure for processes that differ by a value", def.name)
 	case s.named[def.name] == def:
 		return nil
 	case s.named[def.name] != nil:

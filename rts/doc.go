@@ -12,7 +12,9 @@
 //
 // Every PE runs the same binary with the same arguments, and runs main up to
 // Main. So processes may use parsed flags, and the code before Main must have
-// no side effects: it must not print, write files or read standard input.
+// no side effects: it must not print, write files or read standard input. It
+// must also compute the same values on every PE: take a random seed or the time
+// inside Main, and pass it through eden.Closure.
 //
 // # Where PEs run
 //

@@ -74,6 +74,14 @@ func TestAPEThatExitsBeforeJoining(t *testing.T) {
 		Ends(1, "PE 1 ended before it joined the job: exit status 3", "\n\tno licence\n\tfor this host")
 }
 
+func TestASecondRuntimeNeverRunsTheFirstOnesCode(t *testing.T) {
+	twice := func(variable string) *specimen.Run {
+		return specimen.Start(t, append([]string{variable}, specimen.Command("-twice")...)...)
+	}
+	expectEqual(t, "PE 1\n3\nPE 1\n", twice("EDEN_PES=2").Ends(1, `"specimen/scale"`, "too late", "eden.Closure").Stdout)
+	expectEqual(t, specimen.Outcome{Stdout: "PE 1\n3\nPE 1\n30\n"}, twice("GOMAXPROCS=2").Wait())
+}
+
 func stalled(t *testing.T, variables ...string) *specimen.Run {
 	return specimen.Start(t, slices.Concat(variables, []string{"EDEN_PES=2"}, specimen.Command("-children-stall"))...)
 }

@@ -9,10 +9,12 @@ import (
 
 	"github.com/goeden/goeden/internal/launch"
 	"github.com/goeden/goeden/internal/monitor"
+	"github.com/goeden/goeden/internal/node"
 )
 
 // A Runtime is a set of running PEs. Many calls can use it at once.
 type Runtime struct {
+	_       [0]func()
 	job     *launch.Job
 	monitor *monitor.Monitor
 }
@@ -23,10 +25,13 @@ type Runtime struct {
 // If the PEs are OS processes, each runs main up to its first call of Start,
 // and serves there until the runtime is closed: in them, Start does not return.
 // So call it before anything with a side effect, such as listening on a port.
+// A later runtime of OS processes refuses whatever was defined after that first
+// call, since its PEs never get that far.
 func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if launch.IsWorker() {
 		launch.Serve()
 	}
+	node.Started.Store(true)
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
@@ -49,11 +54,12 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
+	job.Node.Rerun.Store(!job.Node.SharesMemory(1))
 	m, err := monitor.Start(job.Node, watch)
 	if err != nil {
 		return nil, errors.Join(err, job.Close())
 	}
-	return &Runtime{job, m}, nil
+	return &Runtime{job: job, monitor: m}, nil
 }
 
 // arguments are kept from the start, because a main may rewrite os.Args.

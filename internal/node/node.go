@@ -39,6 +39,9 @@ var NewService func(*Node) Service
 // Generation counts the runtimes that have ended in this OS process.
 var Generation atomic.Int64
 
+// Started is set by the first rts.Start, which is as far as the other PEs run main.
+var Started atomic.Bool
+
 // Settings are what PE 0 decides for the whole job.
 type Settings struct {
 	// Window, if positive, caps the elements that a stream runs ahead.
@@ -57,6 +60,9 @@ type Node struct {
 	// Manager is set on PE 0, before any process runs.
 	Manager Manager
 	Watch   *Watch
+	// Rerun is set on PE 0 if the other PEs run main anew, and so know nothing
+	// that was defined after Started.
+	Rerun atomic.Bool
 
 	self    int
 	network Network

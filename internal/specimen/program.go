@@ -49,6 +49,7 @@ func Main(m *testing.M) {
 	flags := flag.NewFlagSet(marker, flag.ExitOnError)
 	exit := flags.Bool("children-exit", false, "children exit before they join")
 	stall := flags.Bool("children-stall", false, "children never join")
+	twice := flags.Bool("twice", false, "run two runtimes, and define a process anew for each")
 	_ = flags.Parse(os.Args[2:]) // it exits by itself
 	if launch.IsWorker() && *exit {
 		fmt.Fprint(os.Stderr, "no licence\nfor this host")
@@ -58,7 +59,30 @@ func Main(m *testing.M) {
 		fmt.Println(os.Getpid())
 		time.Sleep(time.Hour)
 	}
+	if *twice {
+		runTwice()
+		return
+	}
 	rts.Main(obey)
+}
+
+// runTwice has PE 1 of each runtime print its number, and then 3 times a factor.
+func runTwice() {
+	for _, factor := range []int{1, 10} {
+		scale := eden.NewProcess("specimen/scale", eden.Pure(func(n int) int { return n * factor }))
+		rts.Main(func(ctx context.Context) error {
+			pe, err := eden.Instantiate(ctx, describe, 0, eden.On(1)).Await(ctx)
+			if err != nil {
+				return err
+			}
+			fmt.Println("PE", pe.Number)
+			n, err := eden.Instantiate(ctx, scale, 3, eden.On(1)).Await(ctx)
+			if err == nil {
+				fmt.Println(n)
+			}
+			return err
+		})
+	}
 }
 
 func obey(ctx context.Context) error {
