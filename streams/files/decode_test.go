@@ -61,7 +61,12 @@ func TestEmptyFilesHaveNoRecords(t *testing.T) {
 			same(t, 0, len(read(t, files.Lines(paths, cut...)))+len(read(t, files.CSV(paths, cut...))))
 		})
 	}
-	same(t, nil, read(t, files.Lines(nil)))
+}
+
+func TestNoPathsAreAnError(t *testing.T) {
+	says(t, failure(t, files.Lines(nil)), "no paths")
+	says(t, failure(t, files.CSV([]string{})), "no paths")
+	says(t, failure(t, files.JSONLines[event](nil)), "no paths")
 }
 
 var packers = map[string]func(string) string{"in.gz": gzipped, "in.zst": zstandard}

@@ -27,6 +27,7 @@ func isWorkFolder(name string) bool {
 //
 // A Folder is plain data. It can be sent, or be made alike on every PE.
 type Folder struct {
+	_         [0]func()
 	path      string
 	overwrite bool
 	problem   string // why path is unusable
@@ -81,6 +82,7 @@ func (f Folder) validate() error {
 
 // A Part is the receipt for one written partition, to be given to [Folder.Commit].
 type Part struct {
+	_              [0]func()
 	name           string // in the finished folder
 	path, host     string // where it was written
 	records, bytes int64
@@ -104,7 +106,8 @@ func (f Folder) Check() error {
 }
 
 // Commit reads parts to their end, and then makes the folder appear with just
-// those files. Of several attempts at one partition it takes the first.
+// those files. A second receipt for one partition is an error: of several
+// attempts, pass on only one, as mapreduce.Durable and package elastic do.
 //
 // It calls [Folder.Check] before it reads anything. Whether it succeeds or
 // fails it removes the work folder, with whatever dead writers left there.
@@ -118,12 +121,10 @@ func (f Folder) Commit(ctx context.Context, parts streams.Stream[Part]) error {
 	}
 	chosen := map[string]Part{}
 	err := streams.ForEach(ctx, parts, func(p Part) error {
-		first, again := chosen[p.name]
-		if !again {
-			chosen[p.name] = p
-		} else if first.records != p.records {
-			return located(f.path, 0, fmt.Errorf("%s was written twice, with %d and %d records", p.name, first.records, p.records))
+		if first, again := chosen[p.name]; again {
+			return located(f.path, 0, fmt.Errorf("%s was written twice, with %d and %d records: give each writer a partition of its own", p.name, first.records, p.records))
 		}
+		chosen[p.name] = p
 		return nil
 	})
 	if err != nil {

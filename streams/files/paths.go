@@ -26,6 +26,9 @@ type input struct {
 
 // list finds all the files before any is read, so that a wrong path costs nothing.
 func list(ctx context.Context, paths []string) ([]input, error) {
+	if len(paths) == 0 {
+		return nil, errors.New(`files: there are no paths to read: name a file, a folder, a pattern, or "-" for standard input`)
+	}
 	var l lister
 	for _, path := range paths {
 		if path == "-" {

@@ -17,7 +17,8 @@ import (
 // adds the line ends, and refuses a line that holds a line feed.
 //
 // Like the other writers it runs when its result is read, and suits a map-reduce
-// finisher. It is harmless to run it again for the same partition, even at once.
+// finisher. It is harmless to run it again for the same partition, even at once,
+// but only one of the receipts may go to [Folder.Commit].
 func WriteLines(folder Folder, partition int, lines streams.Stream[string]) streams.Stream[Part] {
 	return write(folder, partition, "txt", lines, func(w *bufio.Writer) (func(string) error, error) {
 		return func(line string) error { return writeLine(w, line) }, nil

@@ -67,6 +67,7 @@ func TestAFailedWriterLeavesNothing(t *testing.T) {
 		"part-00001.txt " + onHost(t) + ": record 2": files.WriteLines(out, 1, streams.Of("a", "b\nc")),
 		"no partition -1":             files.WriteLines(out, -1, streams.Of("a")),
 		"written twice, with 1 and 2": files.WriteLines(out, 0, streams.Of("a", "b")),
+		"written twice, with 1 and 1": files.WriteLines(out, 0, streams.Of("other")),
 		"not valid UTF-8":             files.WriteJSONLines(out, 1, streams.Of("\x80")),
 		"unsupported value: NaN":      files.WriteJSONLines(out, 1, streams.Of(math.NaN())),
 		"wrong number of fields":      csv([][]string{{"1"}}, files.Header("a", "b")),

@@ -110,7 +110,9 @@ func TestTwoWritersAtOnce(t *testing.T) {
 		second, resumeSecond := halfway(ctx, t, 2, out, parent)
 		resumeFirst()
 		resumeSecond()
-		must(t, out.Commit(ctx, eden.Merge(first, second)))
+		both, err := streams.Collect(ctx, eden.Merge(first, second))
+		must(t, err)
+		must(t, out.Commit(ctx, streams.Of(both[0])))
 		same(t, finished, contents(t, parent))
 	})
 }
