@@ -11,6 +11,7 @@ import (
 
 // A Hand is one worker's claim on the tasks of [Deal]. The zero Hand is empty.
 type Hand[A any] struct {
+	_       [0]func()
 	dealt   bool
 	batches streams.Stream[batch[A]]
 	reports eden.Chan[streams.Stream[report[A, struct{}]]]
@@ -30,7 +31,7 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	names, replies := newChans[streams.Stream[report[A, struct{}]]](ctx, n)
 	hands, reports := make([]Hand[A], n), make([]streams.Stream[report[A, struct{}]], n)
 	for i := range hands {
-		hands[i], reports[i] = Hand[A]{true, batches[i], names[i]}, awaited(replies[i])
+		hands[i], reports[i] = Hand[A]{dealt: true, batches: batches[i], reports: names[i]}, awaited(replies[i])
 	}
 	master := dispatch("dealt", tasks, desks, reports, settings{asFinished: true}, true)
 	eden.Async(ctx, func(ctx context.Context) (struct{}, error) {

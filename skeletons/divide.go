@@ -11,6 +11,8 @@ import (
 // DivideAndConquer solves a problem by its parts. Divide returns the parts, or
 // none if the problem is for solve. Combine gets the problem and the solutions of
 // its parts, in order; it must not rely on changes that were made to the parts.
+// Parts that are changed must not share memory, as overlapping slices do: a part
+// that goes to another process is copied, and one that stays is not.
 //
 // The top of the tree unfolds into processes, placed so that each worker gets
 // an equal share of it, counting the parts of a problem as equal. The rest runs
@@ -22,7 +24,7 @@ func DivideAndConquer[A, B any](
 	combine func(ctx context.Context, problem A, solutions []B) (B, error),
 	options ...Option,
 ) eden.Process[A, B] {
-	s := configure(options)
+	s := configure("DivideAndConquer", name, options)
 	// conquer solves sibling problems here, one after another, and has below solve their parts.
 	conquer := func(ctx context.Context, problems []A, below func(context.Context, []A) ([]B, error)) ([]B, error) {
 		solutions := make([]B, len(problems))

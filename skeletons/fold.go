@@ -15,7 +15,18 @@ import (
 // given. Zero must be its neutral element. Op may update its first argument in
 // place, since each fold has its own copy of zero.
 func MapFold[A, B any](name string, f func(context.Context, A) (B, error), op func(B, B) B, zero B, options ...Option) eden.Process[streams.Stream[A], B] {
-	s := configure(options)
+	return mapFold(name, f, op, zero, configureFold("MapFold", name, options))
+}
+
+func configureFold(skeleton, name string, options []Option) settings {
+	s := configure(skeleton, name, options, "Noncommutative", "Prefetch")
+	if !s.noncommutative {
+		return configure(skeleton, name, options) // with no master, there is nothing to prefetch from
+	}
+	return s
+}
+
+func mapFold[A, B any](name string, f func(context.Context, A) (B, error), op func(B, B) B, zero B, s settings) eden.Process[streams.Stream[A], B] {
 	if s.noncommutative {
 		return mapFoldInOrder(name, f, op, zero, s)
 	}
@@ -29,8 +40,12 @@ func MapFold[A, B any](name string, f func(context.Context, A) (B, error), op fu
 }
 
 // Reduce is [MapFold] with nothing to map.
+//
+// Op must be associative and commutative, with zero as its neutral element: the
+// inputs are dealt round-robin, so two workers would join "a" to "f" as "acebdf".
+// For an op that is only associative, give the option [Noncommutative].
 func Reduce[T any](name string, op func(T, T) T, zero T, options ...Option) eden.Process[streams.Stream[T], T] {
-	return MapFold(name, eden.Pure(func(item T) T { return item }), op, zero, options...)
+	return mapFold(name, eden.Pure(func(item T) T { return item }), op, zero, configureFold("Reduce", name, options))
 }
 
 // mapFoldInOrder is a workpool whose workers fold each batch of consecutive inputs.
@@ -44,7 +59,6 @@ func mapFoldInOrder[A, B any](name string, f func(context.Context, A) (B, error)
 		r.results = []B{sum}
 		return r, err
 	})
-	s.asFinished = false
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[A]) (B, error) {
 		sums, err := runPool(ctx, name, worker, in, s)
 		if err != nil {

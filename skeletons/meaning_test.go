@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -198,9 +199,14 @@ type namedMeaning struct {
 	check meaning
 }
 
+// defineMeanings adds Prefetch to any options, where it applies.
 func defineMeanings(suffix string, options ...skeletons.Option) (all []namedMeaning) {
 	for _, name := range slices.Sorted(maps.Keys(tunable)) {
-		all = append(all, namedMeaning{name + suffix, tunable[name]("meaning/"+name+suffix, options...)})
+		own := slices.Clip(options)
+		if len(own) > 0 && (strings.Contains(name, "Workpool") || strings.Contains(name, "noncommutative")) {
+			own = append(own, skeletons.Prefetch(3))
+		}
+		all = append(all, namedMeaning{name + suffix, tunable[name]("meaning/"+name+suffix, own...)})
 	}
 	return all
 }
@@ -213,7 +219,7 @@ var (
 		}
 		return all
 	}()
-	withOptions = defineMeanings(", 5 workers", skeletons.Workers(5), skeletons.Prefetch(3))
+	withOptions = defineMeanings(", 5 workers", skeletons.Workers(5))
 )
 
 // The sizes include 0, 1 and n-1 items for 3 and for 5 workers.

@@ -4,23 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/goeden/goeden/eden"
 )
 
 // An Option adjusts a skeleton. Each says which skeletons it applies to, and
-// means nothing to the others.
+// the others panic when they are defined with it.
 type Option func(*settings)
 
 type settings struct {
+	given                                []string // the options that only some skeletons take
 	workers, prefetch                    int
 	asFinished, noncommutative, periodic bool
 	grows                                bool // tasks may add tasks, so their number is not known
 }
 
-func configure(options []Option) (s settings) {
+// configure refuses any option but Workers and those that apply.
+func configure(skeleton, name string, options []Option, apply ...string) (s settings) {
 	for _, option := range options {
 		option(&s)
+	}
+	for _, option := range s.given {
+		if !slices.Contains(apply, option) {
+			panic(fmt.Sprintf("skeletons.%s(%q): the option %s does not apply to it", skeleton, name, option))
+		}
 	}
 	return s
 }
@@ -35,21 +43,28 @@ func Workers(n int) Option {
 // Prefetch sets how many batches of tasks a workpool's worker holds, counting
 // the one that it is working on. The default, 0, is two for a worker whose last
 // tasks took up to a tenth of a second each, and otherwise one. More hide a slow
-// network, and balance less well.
+// network, and balance less well. It applies to the workpools, and to a fold
+// that is [Noncommutative].
 func Prefetch(batches int) Option {
 	mustNotBeNegative("Prefetch", batches)
-	return func(s *settings) { s.prefetch = batches }
+	return func(s *settings) { s.prefetch, s.given = batches, append(s.given, "Prefetch") }
 }
 
 // AsFinished makes a [Workpool] yield its results as they finish.
-func AsFinished() Option { return func(s *settings) { s.asFinished = true } }
+func AsFinished() Option {
+	return func(s *settings) { s.asFinished, s.given = true, append(s.given, "AsFinished") }
+}
 
 // Noncommutative makes [MapFold] and [Reduce] keep the operands in input order,
 // so that their operator need only be associative.
-func Noncommutative() Option { return func(s *settings) { s.noncommutative = true } }
+func Noncommutative() Option {
+	return func(s *settings) { s.noncommutative, s.given = true, append(s.given, "Noncommutative") }
+}
 
 // Periodic joins the two ends of a [Stencil]'s cells.
-func Periodic() Option { return func(s *settings) { s.periodic = true } }
+func Periodic() Option {
+	return func(s *settings) { s.periodic, s.given = true, append(s.given, "Periodic") }
+}
 
 func mustNotBeNegative(name string, n int) {
 	if n < 0 {

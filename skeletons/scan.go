@@ -14,7 +14,7 @@ import (
 //
 // Op must be associative, and must not change its arguments.
 func Scan[T any](name string, op func(T, T) T, options ...Option) eden.Process[[]T, []T] {
-	s := configure(options)
+	s := configure("Scan", name, options)
 	scan := func(items []T) (total T) {
 		for i := 1; i < len(items); i++ {
 			items[i] = op(items[i-1], items[i])

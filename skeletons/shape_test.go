@@ -137,6 +137,11 @@ func TestMisuse(t *testing.T) {
 		"Stencil: -1 is negative":     func() { skeletons.Stencil[int]("misuse/radius", -1, nil) },
 		"there are no stages":         func() { skeletons.Pipeline("misuse/pipeline", skeletons.Stages[int, int]{}) },
 		"Deal: 0 hands":               func() { skeletons.Deal(t.Context(), ints{}, 0) },
+
+		`Farm("f"): the option AsFinished`:        func() { skeletons.Farm("f", eden.Pure(square), skeletons.AsFinished()) },
+		`Workpool("w"): the option Periodic`:      func() { skeletons.Workpool("w", eden.Pure(square), skeletons.Periodic()) },
+		`Reduce("r"): the option Prefetch`:        func() { skeletons.Reduce("r", add, 0, skeletons.Prefetch(1)) },
+		`Stencil("s"): the option Noncommutative`: func() { skeletons.Stencil[int]("s", 1, nil, skeletons.Noncommutative()) },
 	} {
 		func() {
 			defer func() {

@@ -26,7 +26,7 @@ type Grid[T any] struct {
 // given. Update must not change or keep around, whose middle is cell number at.
 func Stencil[T any](name string, radius int, update func(ctx context.Context, at int, around []T) (next T, settled bool, err error), options ...Option) eden.Process[Grid[T], Grid[T]] {
 	mustNotBeNegative("Stencil", radius)
-	s := configure(options)
+	s := configure("Stencil", name, options, "Periodic")
 	net := linked(name, func(ctx context.Context, b block[T], links []*Link[edge[T]]) (Grid[T], error) {
 		halo := make([]T, radius)
 		cells := slices.Concat(halo, b.cells, halo)

@@ -15,7 +15,7 @@ import (
 // that wait for an earlier one may take about 32 MiB; then the workers wait too.
 // No task may depend on another having run.
 func Workpool[A, B any](name string, f func(context.Context, A) (B, error), options ...Option) eden.Process[streams.Stream[A], streams.Stream[B]] {
-	return workpool(name, childless(f), configure(options))
+	return workpool(name, childless(f), configure("Workpool", name, options, "Prefetch", "AsFinished"))
 }
 
 // GrowingWorkpool is a [Workpool] whose tasks may add tasks, as in a search. It
@@ -25,7 +25,7 @@ func Workpool[A, B any](name string, f func(context.Context, A) (B, error), opti
 // left of them about every 20 ms. Add is for f's own goroutine, until f
 // returns, and f must not change a task that it has added.
 func GrowingWorkpool[A, B any](name string, f func(ctx context.Context, task A, add func(A)) (B, error), options ...Option) eden.Process[streams.Stream[A], streams.Stream[B]] {
-	s := configure(options)
+	s := configure("GrowingWorkpool", name, options, "Prefetch")
 	s.asFinished, s.grows = true, true
 	return workpool(name, f, s)
 }

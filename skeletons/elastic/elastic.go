@@ -31,18 +31,22 @@ func (s Skeleton[In, Out]) Sequential(in streams.Stream[In]) streams.Stream[Out]
 
 // Map applies f to each item of each bag.
 func Map[A, B any](name string, f func(context.Context, A) (B, error), options ...Option) Skeleton[[]A, []B] {
-	return overBags(name, mapping(f), options)
+	return overBags("Map", name, mapping(f), options)
 }
 
 // Reduce combines the items of each bag with op, which must be associative, with
 // zero as its identity. It may update its first argument, which is never zero itself.
 func Reduce[A any](name string, op func(A, A) A, zero A, options ...Option) Skeleton[[]A, A] {
-	return MapReduce(name, func(_ context.Context, item A) (A, error) { return item, nil }, op, zero, options...)
+	return overBags("Reduce", name, folding(func(_ context.Context, item A) (A, error) { return item, nil }, op, zero), options)
 }
 
 // MapReduce is [Map] and then [Reduce], fused: what f returns never travels.
 func MapReduce[A, B any](name string, f func(context.Context, A) (B, error), op func(B, B) B, zero B, options ...Option) Skeleton[[]A, B] {
-	return overBags(name, kernel[A, B]{
+	return overBags("MapReduce", name, folding(f, op, zero), options)
+}
+
+func folding[A, B any](f func(context.Context, A) (B, error), op func(B, B) B, zero B) kernel[A, B] {
+	return kernel[A, B]{
 		zero: func() (B, error) { return trans.Clone(zero) },
 		step: func(ctx context.Context, sum B, item A) (B, error) {
 			mapped, err := f(ctx, item)
@@ -52,7 +56,7 @@ func MapReduce[A, B any](name string, f func(context.Context, A) (B, error), op 
 			return op(sum, mapped), nil
 		},
 		join: op,
-	}, options)
+	}
 }
 
 // Workpool applies f to a stream of independent tasks. Results come in input
@@ -66,7 +70,8 @@ func Workpool[A, B any](name string, f func(context.Context, A) (B, error), opti
 	return define(name, k, options, streams.Batch, flatten, f)
 }
 
-func overBags[A, R any](name string, k kernel[A, R], options []Option) Skeleton[[]A, R] {
+func overBags[A, R any](skeleton, name string, k kernel[A, R], options []Option) Skeleton[[]A, R] {
+	require(!configure(options).asFinished, "%s(%q): the option AsFinished does not apply to it, only to a Workpool", skeleton, name)
 	typed := func(results streams.Stream[any]) streams.Stream[R] {
 		return streams.Map(results, func(_ context.Context, result any) (R, error) { return as[R](result), nil })
 	}

@@ -70,7 +70,8 @@ func ReportEvery(period time.Duration) Option {
 	return func(s *settings) { s.period = period }
 }
 
-// AsFinished makes a [Workpool] yield its results as they finish.
+// AsFinished makes a [Workpool] yield its results as they finish. The other
+// skeletons panic when they are defined with it.
 func AsFinished() Option { return func(s *settings) { s.asFinished = true } }
 
 // Backups lets a worker that has nothing to do repeat a sub-bag that is overdue.

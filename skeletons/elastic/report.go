@@ -4,7 +4,7 @@ import "time"
 
 // A Report describes the time since the one before it.
 type Report struct {
-	_       struct{}
+	_       [0]func()
 	Elapsed time.Duration // since the job began
 	Metrics               // the whole; its Queue is the bags in flight, and its Utilization the workers' mean
 	Input   Metrics       // Queue is the items not yet given out; it is busy while it waits for its source
@@ -20,7 +20,7 @@ type Report struct {
 
 // Metrics are the measurements of one part of a skeleton.
 type Metrics struct {
-	_           struct{}
+	_           [0]func()
 	ServiceTime time.Duration // for each bag, or a Workpool's task; 0 if nothing passed
 	Throughput  float64       // items a second
 	Queue       int
@@ -29,14 +29,14 @@ type Metrics struct {
 
 // A Worker is the measurements of one worker. Its Queue is the sub-bags in hand.
 type Worker struct {
-	_  struct{}
+	_  [0]func()
 	PE int
 	Metrics
 }
 
 // News is something that happened to a job.
 type News struct {
-	_    struct{}
+	_    [0]func()
 	At   time.Duration // since the job began
 	Kind NewsKind
 	PE   int // -1 if it concerns none

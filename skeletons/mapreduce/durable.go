@@ -25,7 +25,7 @@ import (
 // panics if In or Out can hold a stream, future or reply name.
 func Durable[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	mapper, reducer := halves(job)
-	return durable(name, mapper, reducer, configure(options))
+	return durable(name, mapper, reducer, configureVariant("Durable", name, options, "Memory", "Balanced", "NoBackups"))
 }
 
 func durable[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {

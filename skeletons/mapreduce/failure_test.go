@@ -50,16 +50,12 @@ var faulty = eden.Closure("faulty", func(name string, f fault) process[int, mapr
 		}
 		return err
 	}, f.sum("combine"), f.sum("reduce"))
-	options := []mapreduce.Option{mapreduce.Memory(tiny)}
-	if f.Balanced {
-		options = append(options, mapreduce.Balanced())
-	}
 	return define(name, f.Variant, mapreduce.Finish(job, func(partition int, results counts) counts {
 		if err := f.at("finish", partition); err != nil {
 			return streams.Fail[mapreduce.Pair[int, int]](err)
 		}
 		return results
-	}), options...)
+	}), f.Variant.tuning(tiny, f.Balanced)...)
 })
 
 func TestFailuresReachTheCaller(t *testing.T) {

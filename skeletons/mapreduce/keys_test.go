@@ -31,12 +31,16 @@ func parse(text string) time.Time {
 }
 
 // named counts the keys that its inputs stand for, and gives each as its type and value.
-func named[K comparable](name string, key func(int) K, options ...mapreduce.Option) map[variant]process[int, mapreduce.Pair[string, int]] {
-	return defineAll(name, mapreduce.Finish(counting(key), func(_ int, results streams.Stream[mapreduce.Pair[K, int]]) streams.Stream[mapreduce.Pair[string, int]] {
+func named[K comparable](name string, key func(int) K) map[variant]process[int, mapreduce.Pair[string, int]] {
+	return defineAll(name, naming(key))
+}
+
+func naming[K comparable](key func(int) K) mapreduce.Job[int, K, int, mapreduce.Pair[string, int]] {
+	return mapreduce.Finish(counting(key), func(_ int, results streams.Stream[mapreduce.Pair[K, int]]) streams.Stream[mapreduce.Pair[string, int]] {
 		return streams.Map(results, eden.Pure(func(p mapreduce.Pair[K, int]) mapreduce.Pair[string, int] {
 			return mapreduce.Pair[string, int]{Key: fmt.Sprintf("%T %[1]v", p.Key), Value: p.Value}
 		}))
-	}), options...)
+	})
 }
 
 const nan = 4 // its index in floats
@@ -61,9 +65,14 @@ var (
 	}))
 
 	// These keys go through scratch files too.
-	byManyTimes = named("many times", func(i int) time.Time {
-		return time.Unix(int64(i%2000), 0).In(time.FixedZone("", i/2000*3600))
-	}, mapreduce.Memory(tiny), mapreduce.Workers(2))
+	byManyTimes = func() map[variant]process[int, mapreduce.Pair[string, int]] {
+		job := naming(func(i int) time.Time { return time.Unix(int64(i%2000), 0).In(time.FixedZone("", i/2000*3600)) })
+		all := map[variant]process[int, mapreduce.Pair[string, int]]{}
+		for _, v := range variants {
+			all[v] = define("many times/"+string(v), v, job, append(v.tuning(tiny, false), mapreduce.Workers(2))...)
+		}
+		return all
+	}()
 
 	stray     = counting(func(int) string { return "stray" })
 	misplaced = map[string]map[variant]process[int, mapreduce.Pair[string, int]]{
@@ -130,6 +139,10 @@ func TestMistakesAreRefusedAtDefinition(t *testing.T) {
 		"Partitions": func() { mapreduce.Partitions(1 << 20) },
 		"Memory":     func() { mapreduce.Memory(64) },
 		"func()":     func() { mapreduce.Grouped[int, int, func(), int](nil, nil) },
+
+		`Transposed("t"): the option NoBackups`: func() { define("t", transposed, counting(identity[int]), mapreduce.NoBackups()) },
+		`Lammel("l"): the option Memory`:        func() { define("l", lammel, counting(identity[int]), mapreduce.Memory(tiny)) },
+		`Sequential("s"): the option Balanced`:  func() { define("s", sequential, counting(identity[int]), mapreduce.Balanced()) },
 	} {
 		func() {
 			defer func() { mustMention(t, "a definition", fmt.Errorf("panic: %v", recover()), want) }()

@@ -22,7 +22,7 @@ func Lammel[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out
 	if taskSize < 1 {
 		panic(fmt.Sprintf("mapreduce.Lammel: the task size of %q is %d: it must be positive", name, taskSize))
 	}
-	return lammel(name, mapper, reducer, taskSize, estimate, configure(options))
+	return lammel(name, mapper, reducer, taskSize, estimate, configureVariant("Lammel", name, options, "Balanced"))
 }
 
 type task[In any] struct {

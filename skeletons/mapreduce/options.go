@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/goeden/goeden/eden"
 )
 
-// An Option adjusts a variant. A value of 0 asks for the default.
+// An Option adjusts a variant. A value of 0 asks for the default. A variant panics
+// when it is defined with an option that does not apply to it.
 type Option func(*settings)
 
 type settings struct {
+	given                       []string // the options, by name
 	workers, partitions, memory int
 	balanced, noBackups         bool
 }
@@ -26,31 +29,35 @@ const (
 // each PE that is open to the caller.
 func Workers(n int) Option {
 	mustBeWithin("Workers", n, 1, maxWorkers)
-	return func(s *settings) { s.workers = n }
+	return func(s *settings) { s.workers, s.given = n, append(s.given, "Workers") }
 }
 
 // Partitions sets the number of partitions, at most 65,536. The default is the
 // number of workers, which for [Sequential] is one.
 func Partitions(n int) Option {
 	mustBeWithin("Partitions", n, 1, maxPartitions)
-	return func(s *settings) { s.partitions = n }
+	return func(s *settings) { s.partitions, s.given = n, append(s.given, "Partitions") }
 }
 
 // Memory sets how many bytes of pairs a PE may keep, at least 64 KiB. The default
 // is [eden.Memory]. Go's collector lets a process grow to about twice what it
-// keeps. [Lammel] and [Sequential] keep everything, whatever the budget.
+// keeps. It does not apply to [Lammel] and [Sequential], which keep everything.
 func Memory(bytes int) Option {
 	mustBeWithin("Memory", bytes, minMemory, unlimited)
-	return func(s *settings) { s.memory = bytes }
+	return func(s *settings) { s.memory, s.given = bytes, append(s.given, "Memory") }
 }
 
 // Balanced gives inputs to whichever mapper is free, as a workpool does. The
-// default is round-robin, which suits inputs of even cost.
-func Balanced() Option { return func(s *settings) { s.balanced = true } }
+// default is round-robin, which suits inputs of even cost. It does not apply to [Sequential].
+func Balanced() Option {
+	return func(s *settings) { s.balanced, s.given = true, append(s.given, "Balanced") }
+}
 
 // NoBackups keeps [Durable] from running a second copy of a task that is overdue.
 // That suits tasks whose costs differ by nature, on cores that others need.
-func NoBackups() Option { return func(s *settings) { s.noBackups = true } }
+func NoBackups() Option {
+	return func(s *settings) { s.noBackups, s.given = true, append(s.given, "NoBackups") }
+}
 
 func mustBeWithin(name string, n, least, most int) {
 	if n != 0 && (n < least || n > most) {
@@ -58,9 +65,24 @@ func mustBeWithin(name string, n, least, most int) {
 	}
 }
 
-func configure(options []Option) (s settings) {
+// configure refuses any option but those that apply.
+func configure(options []Option, apply ...string) (s settings, _ error) {
 	for _, option := range options {
 		option(&s)
+	}
+	for _, option := range s.given {
+		if !slices.Contains(apply, option) {
+			return s, fmt.Errorf("the option %s does not apply to it", option)
+		}
+	}
+	return s, nil
+}
+
+// configureVariant is for the variants, which all take Workers and Partitions.
+func configureVariant(variant, name string, options []Option, apply ...string) settings {
+	s, err := configure(options, append(apply, "Workers", "Partitions")...)
+	if err != nil {
+		panic(fmt.Sprintf("mapreduce.%s(%q): %v", variant, name, err))
 	}
 	return s
 }

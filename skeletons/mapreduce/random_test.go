@@ -105,10 +105,7 @@ var planned = eden.Closure("planned", func(name string, p plan) process[int, row
 })
 
 func finished[W, R any](name string, p plan, values func(R) []int, job mapreduce.Job[int, string, W, mapreduce.Pair[string, R]]) process[int, row] {
-	options := []mapreduce.Option{mapreduce.Workers(p.Workers), mapreduce.Partitions(p.Partitions), mapreduce.Memory(p.Memory)}
-	if p.Balanced {
-		options = append(options, mapreduce.Balanced())
-	}
+	options := append(p.Variant.tuning(p.Memory, p.Balanced), mapreduce.Workers(p.Workers), mapreduce.Partitions(p.Partitions))
 	if p.ByLength {
 		job = job.PartitionBy(func(key string, n int) int { return len(key) % n })
 	}
@@ -118,7 +115,7 @@ func finished[W, R any](name string, p plan, values func(R) []int, job mapreduce
 		case "top":
 			return streams.Top(rows, 3, byKey)
 		case "sort":
-			return mapreduce.Sort(rows, byKey, options...)
+			return mapreduce.Sort(rows, byKey, mapreduce.Memory(p.Memory))
 		case "count":
 			return streams.Transform(rows, func(_ context.Context, rows iter.Seq[row], yield func(row) bool) error {
 				yield(row{partition, "count", []int{len(slices.Collect(rows))}})

@@ -13,7 +13,7 @@ import (
 // plainly as it can. It runs in one process and keeps every pair in memory.
 func Sequential[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	job.mustBeDefined()
-	s := configure(options)
+	s := configureVariant("Sequential", name, options)
 	n := cmp.Or(s.partitions, s.workers, 1)
 	return eden.NewProcess(name, func(ctx context.Context, in streams.Stream[In]) (none streams.Stream[Out], err error) {
 		pairs, err := job.specified(ctx, in)

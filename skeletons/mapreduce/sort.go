@@ -2,6 +2,7 @@ package mapreduce
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/goeden/goeden/streams"
@@ -9,9 +10,14 @@ import (
 )
 
 // Sort is [streams.Sort] for more elements than fit in memory. It keeps to the
-// option [Memory], with scratch files. The order of equal elements is unspecified.
+// option [Memory], with scratch files, and any other option fails the stream.
+// The order of equal elements is unspecified.
 func Sort[T any](in streams.Stream[T], compare func(a, b T) int, options ...Option) streams.Stream[T] {
-	s := configure(options)
+	s, err := configure(options, "Memory")
+	if err != nil {
+		in.Close()
+		return streams.Fail[T](fmt.Errorf("mapreduce.Sort: %w", err))
+	}
 	return reading(in.Close, func(ctx context.Context, yield func(T) bool) error {
 		r := runs[T]{disk: newScratch(ctx), memory: s.share(ctx), compare: compare}
 		defer r.disk.close()

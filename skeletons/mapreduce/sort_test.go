@@ -33,3 +33,8 @@ func TestSortFailsWithItsInput(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+func TestSortTakesOnlyMemory(t *testing.T) {
+	_, err := streams.Collect(t.Context(), mapreduce.Sort(streams.Of(2, 1), cmp.Compare, mapreduce.Workers(2)))
+	mustMention(t, "Sort", err, "mapreduce.Sort", "Workers")
+}

@@ -17,7 +17,7 @@ import (
 // reducer writes sorted runs to scratch files and merges them at the end.
 func Transposed[In any, K comparable, W, Out any](name string, job Job[In, K, W, Out], options ...Option) eden.Process[streams.Stream[In], streams.Stream[Out]] {
 	mapper, reducer := halves(job)
-	return transposed(name, mapper, reducer, configure(options))
+	return transposed(name, mapper, reducer, configureVariant("Transposed", name, options, "Memory", "Balanced"))
 }
 
 func transposed[In, Out any](name string, mapper mapping[In], reducer reducing[Out], chosen settings) eden.Process[streams.Stream[In], streams.Stream[Out]] {

@@ -43,6 +43,17 @@ func define[In any, K comparable, W, Out any](name string, v variant, job mapred
 	return mapreduce.Sequential(name, job, options...)
 }
 
+// tuning returns those of the options Memory and Balanced that apply to v.
+func (v variant) tuning(memory int, balanced bool) (options []mapreduce.Option) {
+	if v == transposed || v == durable {
+		options = append(options, mapreduce.Memory(memory))
+	}
+	if balanced && v != sequential {
+		options = append(options, mapreduce.Balanced())
+	}
+	return options
+}
+
 func defineAll[In any, K comparable, W, Out any](name string, job mapreduce.Job[In, K, W, Out], options ...mapreduce.Option) map[variant]process[In, Out] {
 	all := map[variant]process[In, Out]{}
 	for _, v := range variants {
