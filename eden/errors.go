@@ -19,7 +19,7 @@ var ErrLost = node.ErrLost
 // [errors.Is] finds the sentinels that Err wrapped. [errors.As] finds the types
 // that were passed to [trans.Register]; of other errors, the text arrives.
 type Error struct {
-	_       struct{}
+	_       [0]func()
 	PE      int
 	Process string // empty for the code outside any process
 	Stack   string // empty unless it was a panic

@@ -59,10 +59,14 @@ func Within(ctx context.Context, pes ...int) context.Context {
 }
 
 // A Placement says where [Spawn] puts processes. The zero Placement is round-robin.
-type Placement struct{ pes []int }
+type Placement struct {
+	pes    []int
+	chosen bool
+}
 
 // On places the first process on the first of pes, and so on, around again if need be.
-func On(pes ...int) Placement { return Placement{slices.Clone(pes)} }
+// With no pes, every process that it is to place fails.
+func On(pes ...int) Placement { return Placement{slices.Clone(pes), true} }
 
 // placer returns the PE for each of n processes. Of several placements, the last counts.
 func placer(ctx context.Context, n int, placements []Placement) (func(i int) int, error) {
@@ -70,8 +74,15 @@ func placer(ctx context.Context, n int, placements []Placement) (func(i int) int
 	if err != nil {
 		return nil, err
 	}
-	if len(placements) > 0 && len(placements[len(placements)-1].pes) > 0 {
+	if len(placements) > 0 && placements[len(placements)-1].chosen {
 		pes, open := placements[len(placements)-1].pes, sc.openPEs(ctx)
+		switch {
+		case len(pes) > 0:
+		case len(open) == 0: // the list may be what PEs returned
+			return nil, sc.noneOpen(ctx)
+		default:
+			return nil, fmt.Errorf("cannot place a process: eden.On was given no PEs, and those open to the caller are %v", open)
+		}
 		for _, pe := range pes {
 			// A lost PE is no mistake of the caller's, and fails only its own processes.
 			if _, found := slices.BinarySearch(open, pe); !found && sc.node.Lost(pe) == nil {
@@ -102,7 +113,7 @@ func (sc *scope) noneOpen(ctx context.Context) error {
 
 // A Change is a PE that joined the job, or was lost.
 type Change struct {
-	_    struct{}
+	_    [0]func()
 	PE   int
 	Lost error // nil for a join; otherwise it wraps ErrLost
 }

@@ -21,6 +21,9 @@ func TestPlacement(t *testing.T) {
 		equal(t, places(ctx, t, 4), []int{1, 2, 0, 1})
 		equal(t, places(ctx, t, 2), []int{2, 0}) // the round goes on
 		equal(t, places(ctx, t, 3, eden.On(2, 0)), []int{2, 0, 2})
+		equal(t, places(ctx, t, 1, eden.Placement{}), []int{1})
+		equal(t, len(places(ctx, t, 0, eden.On())), 0)
+		says(t, errorOf(eden.Instantiate(ctx, where, none{}, eden.On()).Await(ctx)), "eden.On was given no PEs")
 		self, err := where.Run(ctx, none{})
 		check(t, err)
 		equal(t, self, 0)

@@ -45,7 +45,7 @@ func (c Counter) Total(ctx context.Context) (int64, error) {
 
 // A Count is a reading of a counter.
 type Count struct {
-	_              struct{}
+	_              [0]func()
 	Counter        Counter
 	Done, Expected int64
 	Rate           float64 // a second, since the reading before

@@ -146,6 +146,12 @@ func TestChannels(t *testing.T) {
 	})
 }
 
+func TestTheZeroWriterExplainsItself(t *testing.T) {
+	var w streams.Writer[int]
+	panics(t, "the Writer is zero", func() { w.Send(1) })
+	panics(t, "the Writer is zero", func() { w.Close(nil) })
+}
+
 func TestPipe(t *testing.T) {
 	bubble(t, "many writers", func(ctx context.Context, t *testing.T) {
 		out, w := streams.Pipe[int]()

@@ -2,7 +2,8 @@ package streams
 
 import "github.com/goeden/goeden/internal/flow"
 
-// A Writer feeds the stream of a [Pipe]. It is safe for concurrent use.
+// A Writer feeds the stream of a [Pipe]. It is safe for concurrent use. The
+// methods of the zero Writer panic.
 type Writer[T any] struct{ pipe *flow.Pipe[T] }
 
 // Pipe returns a stream that is written from outside, one call at a time.
@@ -16,7 +17,14 @@ func Pipe[T any]() (Stream[T], Writer[T]) {
 
 // Send hands item to the reader. It returns false if the reader has stopped, or
 // the writer is closed.
-func (w Writer[T]) Send(item T) bool { return w.pipe.Send(item) }
+func (w Writer[T]) Send(item T) bool { return w.made().Send(item) }
 
 // Close ends the stream, in err if that is not nil. Only the first call counts.
-func (w Writer[T]) Close(err error) { w.pipe.End(err) }
+func (w Writer[T]) Close(err error) { w.made().End(err) }
+
+func (w Writer[T]) made() *flow.Pipe[T] {
+	if w.pipe == nil {
+		panic("streams: the Writer is zero: get one from Pipe")
+	}
+	return w.pipe
+}

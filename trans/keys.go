@@ -9,14 +9,17 @@ import (
 // Keys normalises and hashes keys of type K, so that equal keys form one group
 // wherever they were made. Get one from [NewKeys]; the zero value is not
 // usable. It is safe for concurrent use.
-type Keys[K comparable] struct{ plan *codec.Key }
+type Keys[K comparable] struct {
+	_    [0]func()
+	plan *codec.Key
+}
 
 // NewKeys refuses a K that cannot travel, or whose == compares addresses, as
 // that of a pointer does. [time.Time] and the types of net/netip are allowed,
 // also inside structs and arrays.
 func NewKeys[K comparable]() (Keys[K], error) {
 	plan, err := codec.KeyFor(reflect.TypeFor[K]())
-	return Keys[K]{plan}, err
+	return Keys[K]{plan: plan}, err
 }
 
 // Plain reports whether [Keys.Normalize] is the identity and cannot fail, so

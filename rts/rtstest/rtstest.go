@@ -37,18 +37,34 @@ type settings struct {
 	config     launch.Config
 }
 
-// An Option chooses the runtimes that a test runs on.
+// An Option chooses the runtimes that a test runs on. Those that take a list panic
+// if it is empty, since the test would pass without running.
 type Option func(*settings)
 
 // On chooses the transports. The default is all three.
-func On(transports ...Transport) Option { return func(s *settings) { s.transports = transports } }
+func On(transports ...Transport) Option {
+	mustChoose("On", len(transports))
+	return func(s *settings) { s.transports = transports }
+}
 
 // PEs chooses the numbers of PEs. The default is 3.
-func PEs(counts ...int) Option { return func(s *settings) { s.pes = counts } }
+func PEs(counts ...int) Option {
+	mustChoose("PEs", len(counts))
+	return func(s *settings) { s.pes = counts }
+}
 
 // Windows chooses how many elements a stream may run ahead of its reader. The
 // default, 0, adapts as in a real run. A window of 1 finds deadlocks.
-func Windows(elements ...int) Option { return func(s *settings) { s.windows = elements } }
+func Windows(elements ...int) Option {
+	mustChoose("Windows", len(elements))
+	return func(s *settings) { s.windows = elements }
+}
+
+func mustChoose(option string, choices int) {
+	if choices == 0 {
+		panic("rtstest." + option + ": the list is empty, so no subtest would run")
+	}
+}
 
 // LostAfter sets how long a PE may be silent before it is declared lost. The
 // default is 8 seconds, as in a real run.
