@@ -63,8 +63,13 @@ func (s *sockets) add(ctx context.Context) (int, error) {
 }
 
 func (s *sockets) Retire(pe int)               { s.host.Retire(pe) }
-func (s *sockets) Kill(pe int)                 { s.serving.Go(s.worker(pe).Close) }
 func (s *sockets) Freeze(pe int) (wake func()) { return s.worker(pe).Freeze() }
+
+// Kill silences the PE first, so that it says nothing more while it is being closed.
+func (s *sockets) Kill(pe int) {
+	s.Freeze(pe)
+	s.serving.Go(s.worker(pe).Close)
+}
 
 func (s *sockets) stop() error {
 	s.host.Dismiss()
