@@ -3,6 +3,7 @@ package elastic
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -46,10 +47,31 @@ func (d *driver) step(e event, yield func(delivery) bool) (over bool, err error)
 			return true, nil
 		}
 	}
-	if over && len(m.pes) < m.keep { // or the next job would find the PEs that were lost missing
-		d.errands.Wait()
+	if over && (len(m.pes) < m.keep || m.lastLoss != nil && len(m.pes)-m.recruiting < m.keep) {
+		d.replenish()
 	}
 	return over, err
+}
+
+// replenish waits for the replacements of lost PEs, or the next job would find them
+// missing: even one that has joined is retired if its recruitment is cancelled.
+func (d *driver) replenish() {
+	d.errands.Wait()
+	// The crew counts a recruit twice between its joining and the answer to the
+	// recruitment, and so may have asked for too few.
+	missing, twice := d.m.keep-len(d.m.pes), 0
+	for pe := range d.unheard.Range {
+		if slices.Contains(d.m.pes, pe.(int)) || d.m.barred[pe.(int)] {
+			twice++
+		} else {
+			missing--
+		}
+	}
+	for range min(missing, twice) {
+		d.m.recruiting++
+		d.recruit()
+	}
+	d.errands.Wait()
 }
 
 func (d *driver) act() {
