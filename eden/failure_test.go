@@ -175,3 +175,15 @@ func TestCauseWinsOverItsConsequences(t *testing.T) {
 		}
 	})
 }
+
+func TestResultsPrefersAFailureToWhatItLeftUndone(t *testing.T) {
+	forget := eden.NewProcess("forget", eden.Pure(func(eden.Chan[int]) int { return 0 }))
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		name, undone := eden.NewChan[int](ctx)
+		call(ctx, t, 1, forget, name)
+		failed := eden.Async(ctx, func(context.Context) (int, error) { return 0, errors.New("the real cause") })
+		says(t, errorOf(undone.Await(ctx)), "was not filled")
+		says(t, errorOf(failed.Await(ctx)), "the real cause")
+		says(t, errorOf(streams.Collect(ctx, eden.Results([]eden.Future[int]{undone, failed}))), "the real cause")
+	})
+}

@@ -82,7 +82,7 @@ func (all results) await(ctx context.Context, yield func(batch any) bool) error 
 	for _, f := range all {
 		batch, err := f.await(ctx, false)
 		if err != nil {
-			err = cmp.Or(context.Cause(ctx), err) // the first to fail is the likely cause
+			err = all.cause(cmp.Or(context.Cause(ctx), err)) // the first to fail is the likely cause
 			all.close(err)
 			return err
 		}
@@ -91,6 +91,19 @@ func (all results) await(ctx context.Context, yield func(batch any) bool) error 
 		}
 	}
 	return nil
+}
+
+// cause returns the first fault among the futures, if err is an end with no fault.
+// A reader that comes late finds both a failure and what that left undone.
+func (all results) cause(err error) error {
+	if is(err, flow.ErrUnwanted) {
+		for _, f := range all {
+			if failure := f.failure(); failure != nil && !is(failure, flow.ErrUnwanted) {
+				return failure
+			}
+		}
+	}
+	return err
 }
 
 func (all results) close(why error) {

@@ -66,6 +66,19 @@ func (f *future) fail(err error) {
 	}
 }
 
+// failure returns why a future that is still held has failed, or nil.
+func (f *future) failure() error {
+	if f == nil {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.gone {
+		return nil
+	}
+	return f.err
+}
+
 func (f *future) watch(fail func(error)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
