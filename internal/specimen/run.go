@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"sync"
 	"syscall"
@@ -51,6 +52,10 @@ func Start(t *testing.T, words ...string) *Run {
 	r.Cancel = func() error { return syscall.Kill(-r.Process.Pid, syscall.SIGKILL) }
 	r.Input, _ = r.StdinPipe()
 	stdout, _ := r.StdoutPipe()
+	// A shell starts background jobs with SIGINT ignored, and children inherit that unless it is handled.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
