@@ -49,7 +49,7 @@
 // # PEs and what they offer
 //
 // [PEs] and [SelfPE] say where a process is, and [On] and [Within] where its
-// children go. A skeleton that adapts as it runs has [Membership], [Recruit],
+// children go. A skeleton that adapts as it runs has [Membership], [Recruit], [Replace],
 // [Retire] and [ScaleRequests]. One that handles much data has [Memory] and
 // [Scratch], and a [Counter] shows how far it has come.
 package eden

@@ -21,7 +21,16 @@ var ErrRetired = node.ErrRetired
 //
 // So it does under [Within], since the new PE would not be open to the caller.
 // If ctx ends first, the PE is retired again.
-func Recruit(ctx context.Context) (pe int, err error) {
+func Recruit(ctx context.Context) (pe int, err error) { return enlist(ctx, (*node.Node).Recruit) }
+
+// Replace is [Recruit] for the successor of a PE that is lost. All who ask get the
+// same one, which may be lost in turn. So calls that share a runtime replace each
+// PE once between them. If ctx ends first, the successor still joins.
+func Replace(ctx context.Context, lost int) (pe int, err error) {
+	return enlist(ctx, func(n *node.Node, ctx context.Context) (int, error) { return n.Replace(ctx, lost) })
+}
+
+func enlist(ctx context.Context, ask func(*node.Node, context.Context) (int, error)) (int, error) {
 	sc, err := liveScope(ctx)
 	if err != nil {
 		return 0, err
@@ -30,7 +39,7 @@ func Recruit(ctx context.Context) (pe int, err error) {
 		return 0, fmt.Errorf("%w: eden.Within has narrowed the caller's PEs", ErrNoPE)
 	}
 	defer flow.Waiting(ctx, flow.ForOutside)()
-	return sc.node.Recruit(ctx)
+	return ask(sc.node, ctx)
 }
 
 // Retire waits until a PE runs no process and holds no [Remote], and then removes

@@ -71,6 +71,8 @@ type Node struct {
 	idle    chan struct{} // raised when running falls to zero
 	closing sync.Once
 
+	successors sync.Map // on PE 0: from a lost PE to its one recruitment
+
 	mu      sync.Mutex
 	ports   map[portKey]*Port
 	opened  int64

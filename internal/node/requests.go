@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -43,6 +44,32 @@ func (n *Node) Recruit(ctx context.Context) (int, error) {
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}
+}
+
+// Replace asks for the successor of a lost PE, and waits until this node knows it.
+func (n *Node) Replace(ctx context.Context, lost int) (int, error) {
+	if n.Lost(lost) == nil {
+		return 0, fmt.Errorf("cannot replace PE %d, which is not lost: the live PEs are %v", lost, n.Live())
+	}
+	answer, err := n.ask(ctx, 0, Message{Op: opRecruit, A: int64(lost)})
+	if err != nil {
+		return 0, err
+	}
+	return int(answer.A), n.Await(ctx, int(answer.A), false)
+}
+
+// successor starts a PE in place of a lost one, unless that has been done. For 0, it always does.
+func (n *Node) successor(lost int64) (int, error) {
+	if lost == 0 {
+		return n.Manager.Recruit()
+	}
+	recruit := sync.OnceValues(n.Manager.Recruit)
+	first, _ := n.successors.LoadOrStore(lost, &recruit)
+	pe, err := (*first.(*func() (int, error)))()
+	if err != nil {
+		n.successors.CompareAndDelete(lost, first) // a later request tries again
+	}
+	return pe, err
 }
 
 // Retire waits until a PE is idle, has the launcher remove it, and waits until
@@ -108,7 +135,7 @@ func (n *Node) answer(request Message) {
 		case request.Op == opCut:
 			n.network.Cut(int(request.A))
 		case request.Op == opRecruit && n.Manager != nil:
-			pe, err := n.Manager.Recruit()
+			pe, err := n.successor(request.A)
 			if reply.A = int64(pe); err != nil {
 				reply.Err = fmt.Errorf("%w: %w", ErrNoPE, err)
 			}

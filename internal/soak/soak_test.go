@@ -128,6 +128,12 @@ func (s *soak) kill(ctx context.Context, random *rand.Rand) {
 		}
 		s.killed.Store(time.Now().UnixNano())
 		s.killing.Store(false)
+		if _, err := eden.Replace(ctx, victim); err != nil {
+			s.Fatalf("replacing PE %d: %v", victim, err)
+		}
+	}
+	if n := eden.NumPE(ctx); n > clients*pes {
+		s.Fatalf("the jobs have recruited their way to %d PEs", n)
 	}
 	s.replenish(ctx)
 }

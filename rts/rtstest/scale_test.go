@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,6 +71,25 @@ func TestRecruitFromAnyPE(t *testing.T) {
 		expect(ctx, t, 5, view, none{}, []int{0, 1, 2, 3, 4, 5})
 		expect(ctx, t, 5, memory, none{}, 3<<20)
 	}, rtstest.Memory(3<<20))
+}
+
+func TestALostPEHasOneSuccessor(t *testing.T) {
+	replacer := eden.NewProcess("replacer", eden.Replace)
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		if _, err := eden.Replace(ctx, 2); err == nil || !strings.Contains(err.Error(), "not lost") {
+			t.Errorf("replacing a live PE gave %v", err)
+		}
+		rtstest.Kill(ctx, t, 2)
+		_, err := on(ctx, 2, self, none{})
+		expectLoss(t, err, "PE 2")
+		for _, successor := range eden.Spawn(ctx, replacer, []int{2, 2, 2, 2}, eden.On(0, 1)) {
+			if pe, err := successor.Await(ctx); pe != 3 || err != nil {
+				t.Errorf("got PE %d, %v", pe, err)
+			}
+		}
+		expect(ctx, t, 1, replacer, 2, 3)
+		expect(ctx, t, 1, view, none{}, []int{0, 1, 3})
+	})
 }
 
 func TestRecruitsAtOnceGetDistinctNumbers(t *testing.T) {

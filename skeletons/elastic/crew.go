@@ -33,6 +33,7 @@ type crew struct {
 	refusedAt  time.Duration
 	recruits   map[int]bool // may be retired
 	vacated    map[int]bool
+	vacancies  []int         // lost PEs whose successors have not been asked for
 	calmAt     time.Duration // when the mourning ends
 	keep       int           // how many PEs to leave behind
 	lastLoss   error
@@ -127,6 +128,9 @@ func (c *crew) spared(pe int) {
 func (c *crew) lost(pe int, err error, planned bool) {
 	if planned && c.follow && slices.Contains(c.pes, pe) && c.want >= len(c.pes) { // or else it had a PE to spare
 		c.aim(c.want - 1)
+	}
+	if !planned && slices.Contains(c.pes, pe) {
+		c.vacancies = append(c.vacancies, pe)
 	}
 	if c.bar(pe); !planned {
 		c.calmAt = c.now + mourning

@@ -117,9 +117,18 @@ func (d *driver) start(id, pe int) {
 		}))
 }
 
+// recruit asks for a lost PE's successor where it can. If jobs that share the runtime
+// each started their own, and the next jobs used them all, the PEs would grow without end.
 func (d *driver) recruit() {
+	ask := eden.Recruit
+	if len(d.m.vacancies) > 0 {
+		lost := d.m.vacancies[0]
+		d.m.vacancies = d.m.vacancies[1:]
+		// It is awaited in any case, so that it can be retired if it is not needed.
+		ask = func(ctx context.Context) (int, error) { return eden.Replace(context.WithoutCancel(ctx), lost) }
+	}
 	d.errands.Go(func() {
-		pe, err := eden.Recruit(d.ctx)
+		pe, err := ask(d.ctx)
 		if err == nil {
 			d.unheard.Store(pe, true)
 		}
