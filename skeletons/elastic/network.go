@@ -3,6 +3,7 @@ package elastic
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/goeden/goeden/eden"
@@ -67,7 +68,9 @@ func (n *network) run(ctx context.Context, in input, commands streams.Stream[Com
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
 		attach.Send(streams.Of(func(*master) {}))
-		attach.Send(events(eden.Membership(), func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
+		// The changes start with the runtime's past, and a PE that came and went is no reason to recruit.
+		current := func(c eden.Change) bool { return c.Lost != nil || slices.Contains(eden.PEs(ctx), c.PE) }
+		attach.Send(events(streams.Filter(eden.Membership(), current), func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
 		attach.Send(events(eden.ScaleRequests(), func(m *master, workers int) { m.onCommand(Resize(workers)) }, (*master).onFailure))
 		attach.Send(events(streams.FromChan(ticker.C), func(m *master, at time.Time) {
 			shown.set(ctx, m.whole.items, m.foresee(in.length))

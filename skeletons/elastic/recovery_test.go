@@ -229,6 +229,18 @@ func TestLostWorkersAreReplacedOrDoneWithout(t *testing.T) {
 	}
 }
 
+func TestAnEarlierLossStartsNoPE(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		gone := rtstest.Add(ctx, t)
+		rtstest.Kill(ctx, t, gone)
+		in, want := stops(t, 8, 10, func(context.Context, checkpoint.Visit) {})
+		same(t, "results", want, all(ctx, t, run(ctx, visitJoin, streams.Of(in...))))
+		if next := rtstest.Add(ctx, t); next != gone+1 {
+			t.Errorf("the job started %d PEs", next-gone-1)
+		}
+	}, rtstest.On(rtstest.Embedded)) // where a loss is known at once
+}
+
 func TestAnItemThatKillsItsWorkersIsNamed(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		var kills atomic.Int64
