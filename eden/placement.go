@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"github.com/goeden/goeden/internal/flow"
-	"github.com/goeden/goeden/streams"
 )
 
 // SelfPE returns the number of the PE that the caller runs on.
@@ -28,8 +25,12 @@ func PEs(ctx context.Context) []int {
 	if err != nil {
 		return []int{0}
 	}
-	open := sc.openPEs(ctx)
-	if sc.node.Coordinator && len(open) > 1 && open[0] == 0 {
+	return sc.working(sc.openPEs(ctx))
+}
+
+// working leaves out a PE 0 that only coordinates.
+func (s *service) working(open []int) []int {
+	if s.node.Coordinator && len(open) > 1 && open[0] == 0 {
 		return open[1:]
 	}
 	return open
@@ -109,36 +110,4 @@ func (sc *scope) noneOpen(ctx context.Context) error {
 		}
 	}
 	return fmt.Errorf("eden.Within left no PE open, of %v", sc.node.Live())
-}
-
-// A Change is a PE that joined the job, or was lost.
-type Change struct {
-	_    [0]func()
-	PE   int
-	Lost error // nil for a join; otherwise it wraps ErrLost
-}
-
-// Membership returns the endless stream of changes to the PEs that are open to
-// its reader. It starts from the beginning of the job, so none is missed.
-func Membership() streams.Stream[Change] {
-	return streams.New(func(ctx context.Context, yield func(Change) bool) error {
-		sc, err := scopeOf(ctx)
-		if err != nil {
-			return err
-		}
-		for seen := 0; ; {
-			changes, more, err := sc.node.Changes(seen)
-			for _, c := range changes {
-				if seen++; isOpen(ctx, c.PE) && !yield(Change{PE: c.PE, Lost: c.Lost}) {
-					return nil
-				}
-			}
-			if err == nil {
-				err = flow.Wait(ctx, flow.ForOutside, more)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	})
 }

@@ -2,7 +2,6 @@ package eden_test
 
 import (
 	"context"
-	"slices"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -59,18 +58,20 @@ func TestWithinNarrowsForDescendants(t *testing.T) {
 
 func TestMembershipFollowsJoinsAndLosses(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		all, narrow := eden.Membership(ctx), eden.Membership(eden.Within(ctx, 2, 3))
 		rtstest.Kill(ctx, t, 1)
-		changes := collect(ctx, t, streams.Take(eden.Membership(), 4))
-		slices.SortFunc(changes[:3], func(a, b eden.Change) int { return a.PE - b.PE })
-		equal(t, changes[:3], []eden.Change{{PE: 0}, {PE: 1}, {PE: 2}})
-		equal(t, changes[3].PE, 1)
-		wraps(t, changes[3].Lost, eden.ErrLost)
-
+		wraps(t, errorOf(eden.Instantiate(ctx, where, none{}, eden.On(1)).Await(ctx)), eden.ErrLost)
+		afterLoss := eden.Membership(ctx)
 		equal(t, rtstest.Add(ctx, t), 3)
 		equal(t, eden.PEs(ctx), []int{0, 2, 3})
 		equal(t, places(ctx, t, 3), []int{2, 3, 0})
-		equal(t, collect(eden.Within(ctx, 3), t, streams.Take(eden.Membership(), 1)), []eden.Change{{PE: 3}})
-		wraps(t, errorOf(eden.Instantiate(ctx, where, none{}, eden.On(1)).Await(ctx)), eden.ErrLost)
+
+		changes := collect(ctx, t, streams.Take(all, 5))
+		wraps(t, changes[3].Lost, eden.ErrLost)
+		changes[3].Lost = nil
+		equal(t, changes, []eden.Change{{PE: 0}, {PE: 1}, {PE: 2}, {PE: 1}, {PE: 3}})
+		equal(t, collect(ctx, t, streams.Take(afterLoss, 3)), []eden.Change{{PE: 0}, {PE: 2}, {PE: 3}})
+		equal(t, collect(ctx, t, streams.Take(narrow, 2)), []eden.Change{{PE: 2}, {PE: 3}})
 		wraps(t, errorOf(where.Run(eden.Within(ctx, 1), none{})), eden.ErrLost)
 	})
 }
@@ -84,6 +85,7 @@ func TestCoordinatorWorksOnlyIfNamedOrAlone(t *testing.T) {
 	}
 	ctx := coordinate(3)
 	equal(t, eden.PEs(ctx), []int{1, 2})
+	equal(t, collect(ctx, t, streams.Take(eden.Membership(ctx), 2)), []eden.Change{{PE: 1}, {PE: 2}})
 	equal(t, call(ctx, t, 2, openPEs, 3), []int{1, 2})
 	equal(t, places(eden.Within(ctx, 0, 2), t, 2), []int{2, 2})
 	equal(t, places(ctx, t, 4), []int{1, 2, 1, 2})

@@ -89,6 +89,6 @@ func TestContextWithoutRuntimeNamesTheFix(t *testing.T) {
 	says(t, eden.Fill(ctx, name, 1), "NewChan")
 	says(t, errorOf(eden.Release(ctx, 1)), "rts.Main")
 	says(t, errorOf(eden.Fetch(ctx, eden.Remote[int]{})), "rts.Main")
-	says(t, errorOf(streams.Collect(ctx, eden.Membership())), "rts.Main")
+	says(t, errorOf(streams.Collect(ctx, eden.Membership(ctx))), "rts.Main")
 	equal(t, eden.PEs(ctx), []int{0})
 }

@@ -122,7 +122,7 @@ func (s *soak) kill(ctx context.Context, random *rand.Rand) {
 		s.killing.Store(true)
 		s.kills.Add(1)
 		rtstest.Kill(ctx, s.T, victim)
-		news := streams.Filter(eden.Membership(), func(c eden.Change) bool { return c.PE == victim && c.Lost != nil })
+		news := streams.Filter(eden.Membership(ctx), func(eden.Change) bool { return !slices.Contains(eden.PEs(ctx), victim) })
 		if _, err := streams.Collect(ctx, streams.Take(news, 1)); err != nil {
 			s.Fatal(err)
 		}

@@ -3,7 +3,6 @@ package elastic
 import (
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/goeden/goeden/eden"
@@ -61,6 +60,7 @@ func (n *network) run(ctx context.Context, in input, commands streams.Stream[Com
 	deliveries := streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event], yield func(delivery) bool) error {
 		ctx, cancel := context.WithCancel(ctx)
 		d := driver{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk{}, began: time.Now()}
+		changes := eden.Membership(ctx) // first, so that it has the loss of any PE that the master starts with
 		d.m = newMaster(n.algebra, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
 		defer d.close(cancel)
 		shown := progress{counter: eden.Counter(n.name + " items")}
@@ -68,9 +68,7 @@ func (n *network) run(ctx context.Context, in input, commands streams.Stream[Com
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
 		attach.Send(streams.Of(func(*master) {}))
-		// The changes start with the runtime's past, and a PE that came and went is no reason to recruit.
-		current := func(c eden.Change) bool { return c.Lost != nil || slices.Contains(eden.PEs(ctx), c.PE) }
-		attach.Send(events(streams.Filter(eden.Membership(), current), func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
+		attach.Send(events(changes, func(m *master, c eden.Change) { m.onChange(c.PE, c.Lost) }, (*master).onFailure))
 		attach.Send(events(eden.ScaleRequests(), func(m *master, workers int) { m.onCommand(Resize(workers)) }, (*master).onFailure))
 		attach.Send(events(streams.FromChan(ticker.C), func(m *master, at time.Time) {
 			shown.set(ctx, m.whole.items, m.foresee(in.length))

@@ -87,7 +87,7 @@ func TestCommandsResizeAJobInTheMiddleOfABag(t *testing.T) {
 		}
 		s.end()
 		rtstest.Settle(ctx, t)
-		changes, failure := streams.ToSeq(ctx, eden.Membership())
+		changes, failure := streams.ToSeq(ctx, eden.Membership(ctx))
 		for range changes {
 			if eden.NumPE(ctx) <= 3 {
 				break

@@ -142,9 +142,9 @@ func TestALostPEFailsTheJob(t *testing.T) {
 			if _, err := collect(ctx, faulty(f), endless(func() { rtstest.Kill(ctx, t, victim) })); !errors.Is(err, eden.ErrLost) {
 				t.Errorf("%+v: the error is %v", f, err)
 			}
-			changes, failure := streams.ToSeq(ctx, eden.Membership())
-			for change := range changes {
-				if change.PE == victim && change.Lost != nil {
+			changes, failure := streams.ToSeq(ctx, eden.Membership(ctx))
+			for range changes {
+				if !slices.Contains(eden.PEs(ctx), victim) {
 					break
 				}
 			}
