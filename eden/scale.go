@@ -23,11 +23,21 @@ var ErrRetired = node.ErrRetired
 // If ctx ends first, the PE is retired again.
 func Recruit(ctx context.Context) (pe int, err error) { return enlist(ctx, (*node.Node).Recruit) }
 
-// Replace is [Recruit] for the successor of a PE that is lost. All who ask get the
-// same one, which may be lost in turn. So calls that share a runtime replace each
-// PE once between them. If ctx ends first, the successor still joins.
+// Replace returns the live PE that has taken the place of one that was lost or
+// retired. If there is none it recruits one, and fails as [Recruit] does. Replacing a
+// PE that is still live, or never joined, is an error.
+//
+// Where each Recruit adds a PE, all who replace the same PE share one successor, so
+// calls that share a runtime make good a loss once between them. For that reason the
+// successor joins even if ctx ends first. One that is lost in turn is replaced too.
 func Replace(ctx context.Context, lost int) (pe int, err error) {
-	return enlist(ctx, func(n *node.Node, ctx context.Context) (int, error) { return n.Replace(ctx, lost) })
+	return enlist(ctx, func(n *node.Node, ctx context.Context) (int, error) {
+		for pe := lost; ; {
+			if pe, err = n.Replace(ctx, pe); err != nil || n.Lost(pe) == nil {
+				return pe, err
+			}
+		}
+	})
 }
 
 func enlist(ctx context.Context, ask func(*node.Node, context.Context) (int, error)) (int, error) {

@@ -89,6 +89,11 @@ func TestALostPEHasOneSuccessor(t *testing.T) {
 		}
 		expect(ctx, t, 1, replacer, 2, 3)
 		expect(ctx, t, 1, view, none{}, []int{0, 1, 3})
+
+		expect(ctx, t, 1, retirer, 3, []int{0, 1})
+		expect(ctx, t, 1, replacer, 2, 4) // not the successor that is gone
+		expect(ctx, t, 1, replacer, 3, 4)
+		expect(ctx, t, 1, view, none{}, []int{0, 1, 4})
 	})
 }
 
