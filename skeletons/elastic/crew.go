@@ -27,8 +27,9 @@ type crew struct {
 	pes    []int        // the others, in order
 
 	ids        int
-	changes    int // to the workers
-	recruiting int
+	changes    int   // to the workers
+	recruiting int   // requests that have no answer yet
+	early      []int // PEs that joined meanwhile, and may be what was asked for
 	refusal    error // of the last recruitment, until something changes
 	refusedAt  time.Duration
 	recruits   map[int]bool // may be retired
@@ -61,7 +62,7 @@ func (c *crew) obey(command Command) {
 	switch command.verb {
 	case change:
 		c.follow = false
-		c.aim(max(1, min(c.want, len(c.hosts())+c.recruiting+len(c.free()))) + command.n)
+		c.aim(max(1, min(c.want, len(c.pes)+c.coming())) + command.n)
 	case resize:
 		c.follow = false
 		c.aim(command.n)
@@ -80,6 +81,22 @@ func (c *crew) join(pe int) {
 	}
 	c.widen()
 }
+
+// arrived takes note of a PE that joined the runtime. A recruit may do so before or
+// after its recruitment is answered, and must count once either way.
+func (c *crew) arrived(pe int) {
+	if c.coming() > 0 && !c.barred[pe] && !slices.Contains(c.pes, pe) {
+		c.early = append(c.early, pe)
+	}
+	c.join(pe)
+}
+
+// coming returns how many more PEs the recruitments are sure to bring, if they succeed.
+func (c *crew) coming() int { return c.recruiting - len(c.early) }
+
+// depleted reports that the recruitments are needed, to leave as many PEs as the job
+// found: even a PE that has joined is retired if its recruitment is cancelled.
+func (c *crew) depleted() bool { return c.recruiting > 0 && len(c.pes)-len(c.early) < c.keep }
 
 // widen makes a crew that follows the PEs want them all.
 func (c *crew) widen() (changed bool) {
@@ -113,6 +130,8 @@ func (c *crew) recruited(pe int, err error) {
 		c.refusal = err
 		c.tell(NoPE, nowhere, fmt.Sprintf("going on without a new PE: %v", err))
 	}
+	c.early = slices.DeleteFunc(c.early, func(early int) bool { return early == pe })
+	c.early = c.early[:min(len(c.early), c.recruiting)]
 }
 
 // spared takes back a PE that other work kept from retiring.
@@ -168,17 +187,21 @@ func (c *crew) pick(hosting bool) []int {
 	return slices.DeleteFunc(slices.Clone(c.pes), func(pe int) bool { return hosts[pe] != hosting })
 }
 
-// muster brings the workers in line with what is wanted.
-func (c *crew) muster() {
-	hosts := slices.Concat(c.hosts(), c.free())
-	hosts = hosts[:min(len(hosts), c.want)]
-	// A job that was given no other PE is not made to start one, and PEs that die
-	// before they do anything are not replaced for ever.
-	content := len(hosts) == 0 && c.want == 1 && c.keep == 0 && c.lastLoss == nil && len(c.vacated) == 0
-	for !content && c.refusal == nil && c.stillborn < 2*c.want+8 && len(hosts)+c.recruiting < c.want {
+// enlist asks for the PEs that are missing. A job that was given no other PE is not
+// made to start one, and PEs that die before they do anything are not replaced for ever.
+func (c *crew) enlist() {
+	content := len(c.pes) == 0 && c.want == 1 && c.keep == 0 && c.lastLoss == nil && len(c.vacated) == 0
+	for !content && c.refusal == nil && c.stillborn < 2*c.want+8 && len(c.pes)+c.coming() < c.want {
 		c.recruiting++
 		c.do(action{kind: recruit})
 	}
+}
+
+// muster brings the workers in line with what is wanted.
+func (c *crew) muster() {
+	c.enlist()
+	hosts := slices.Concat(c.hosts(), c.free())
+	hosts = hosts[:min(len(hosts), c.want)]
 	switch {
 	case len(hosts) == 0 && c.home != nowhere && (c.recruiting == 0 || len(c.on(c.home)) > 0):
 		hosts = append(hosts, c.home)

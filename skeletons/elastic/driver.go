@@ -3,7 +3,6 @@ package elastic
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -24,7 +23,13 @@ type driver struct {
 	desks  map[int]desk
 
 	errands sync.WaitGroup
-	unheard sync.Map // the recruits that the master has not heard of
+	unheard map[*answer]bool // by the master
+}
+
+// An answer is the outcome of a recruitment. Its errand fills it in.
+type answer struct {
+	pe  int
+	err error
 }
 
 type desk struct {
@@ -47,31 +52,13 @@ func (d *driver) step(e event, yield func(delivery) bool) (over bool, err error)
 			return true, nil
 		}
 	}
-	if over && (len(m.pes) < m.keep || m.lastLoss != nil && len(m.pes)-m.recruiting < m.keep) {
-		d.replenish()
-	}
-	return over, err
-}
-
-// replenish waits for the replacements of lost PEs, or the next job would find them
-// missing: even one that has joined is retired if its recruitment is cancelled.
-func (d *driver) replenish() {
-	d.errands.Wait()
-	// The crew counts a recruit twice between its joining and the answer to the
-	// recruitment, and so may have asked for too few.
-	missing, twice := d.m.keep-len(d.m.pes), 0
-	for pe := range d.unheard.Range {
-		if slices.Contains(d.m.pes, pe.(int)) || d.m.barred[pe.(int)] {
-			twice++
-		} else {
-			missing--
+	for over && m.depleted() { // or the next job would find PEs missing
+		if d.hearAll(); len(m.pes) < m.keep {
+			m.enlist()
+			d.act()
 		}
 	}
-	for range min(missing, twice) {
-		d.m.recruiting++
-		d.recruit()
-	}
-	d.errands.Wait()
+	return over, err
 }
 
 func (d *driver) act() {
@@ -127,16 +114,25 @@ func (d *driver) recruit() {
 		// It is awaited in any case, so that it can be retired if it is not needed.
 		ask = func(ctx context.Context) (int, error) { return eden.Replace(context.WithoutCancel(ctx), lost) }
 	}
+	a := new(answer)
+	d.unheard[a] = true
 	d.errands.Go(func() {
-		pe, err := ask(d.ctx)
-		if err == nil {
-			d.unheard.Store(pe, true)
-		}
-		d.attach.Send(streams.Of(func(m *master) {
-			d.unheard.Delete(pe)
-			m.onRecruit(pe, err)
-		}))
+		a.pe, a.err = ask(d.ctx)
+		d.attach.Send(streams.Of(func(*master) { d.hear(a) }))
 	})
+}
+
+func (d *driver) hear(a *answer) {
+	delete(d.unheard, a)
+	d.m.onRecruit(a.pe, a.err)
+}
+
+// hearAll waits for the answers, once the master takes no more events.
+func (d *driver) hearAll() {
+	d.errands.Wait()
+	for a := range d.unheard {
+		d.hear(a)
+	}
 }
 
 func (d *driver) retire(pe int) {
@@ -152,10 +148,7 @@ func (d *driver) retire(pe int) {
 // close leaves the runtime with no worker of the job, and no PE that it added.
 func (d *driver) close(cancel context.CancelFunc) {
 	cancel()
-	d.errands.Wait()
-	for pe := range d.unheard.Range {
-		d.m.onRecruit(pe.(int), nil)
-	}
+	d.hearAll()
 	d.m.disband()
 	d.act()
 	d.errands.Wait()

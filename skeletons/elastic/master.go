@@ -117,7 +117,7 @@ func (m *master) onWorkerEnd(worker int, err error) {
 
 func (m *master) onChange(pe int, lost error) {
 	if m.unsettled = true; lost == nil {
-		m.join(pe)
+		m.arrived(pe)
 	} else {
 		m.lost(pe, lost, errors.Is(lost, eden.ErrRetired))
 	}

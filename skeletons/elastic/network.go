@@ -59,7 +59,7 @@ func (n *network) run(ctx context.Context, in input, commands streams.Stream[Com
 
 	deliveries := streams.Transform(eden.MergeAll(sources), func(ctx context.Context, all iter.Seq[event], yield func(delivery) bool) error {
 		ctx, cancel := context.WithCancel(ctx)
-		d := driver{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk{}, began: time.Now()}
+		d := driver{network: n, ctx: ctx, attach: attach, wish: wish, desks: map[int]desk{}, unheard: map[*answer]bool{}, began: time.Now()}
 		changes := eden.Membership(ctx) // first, so that it has the loss of any PE that the master starts with
 		d.m = newMaster(n.algebra, n.settings, eden.SelfPE(ctx), eden.PEs(ctx))
 		defer d.close(cancel)

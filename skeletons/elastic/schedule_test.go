@@ -221,6 +221,40 @@ func TestARefusedRecruitmentIsTriedAgain(t *testing.T) {
 	}
 }
 
+func TestARecruitCountsOnce(t *testing.T) {
+	for _, joinsFirst := range []bool{true, false} {
+		m := newWorld(1, true, 3).master
+		asked := func(want int) {
+			t.Helper()
+			if over, err := m.plan(); over {
+				t.Fatalf("the job ended: %v", err)
+			}
+			if got := slices.DeleteFunc(m.actions, func(a action) bool { return a.kind != recruit }); len(got) != want {
+				t.Fatalf("it asked for %d PEs, want %d; the recruit joins before its answer: %v", len(got), want, joinsFirst)
+			}
+			m.actions = nil
+		}
+		first, second := func() { m.onChange(3, nil) }, func() { m.onRecruit(3, nil) }
+		if !joinsFirst {
+			first, second = second, first
+		}
+		asked(0)
+		m.onChange(1, eden.ErrLost)
+		asked(1)
+		first()
+		m.onChange(2, eden.ErrLost)
+		asked(1)
+		second()
+		asked(0)
+		if !m.depleted() {
+			t.Error("the job could end without its second recruit")
+		}
+		if m.onRecruit(4, nil); m.depleted() || m.coming() != 0 {
+			t.Errorf("it has PEs %v, and expects %d more", m.pes, m.coming())
+		}
+	}
+}
+
 func TestAnotherJobsRecruitCostsNoWorker(t *testing.T) {
 	w := newWorld(1, true, 4, StandIn())
 	w.cost = func(int) time.Duration { return 100 * ms }
