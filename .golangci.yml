@@ -2,8 +2,8 @@ version: "2"
 run:
   build-tags:
     - clusters
+    - full
     - soak
-    - tutorial
 linters:
   default: standard
   enable:

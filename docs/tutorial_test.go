@@ -1,4 +1,4 @@
-//go:build tutorial
+//go:build full
 
 package docs_test
 

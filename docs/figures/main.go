@@ -1,7 +1,9 @@
+//go:build full
+
 // Figures draws the pictures in docs/tracing.md. It traces real runs on OS
 // processes, and has Chromium take pictures of their pages:
 //
-//	go run ./docs/figures
+//	go run -tags full ./docs/figures
 //
 // Run it from the module's root, on a machine that does nothing else.
 package main

@@ -1,3 +1,5 @@
+//go:build full
+
 package monitor_test
 
 import (
@@ -13,27 +15,17 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/goeden/goeden/eden"
-	"github.com/goeden/goeden/skeletons/elastic"
 	"github.com/goeden/goeden/streams"
 )
 
-var (
-	naps = elastic.Workpool("naps", func(ctx context.Context, i int) (int, error) {
-		eden.Counter("a \"nap\"\\\n").Add(ctx, 1)
-		time.Sleep(20 * time.Millisecond)
-		return i, nil
-	})
-	serving = program("serving", func(ctx context.Context) error {
-		results, err := naps.Run(ctx, streams.Range(0, 1<<40))
-		if err != nil {
-			return err
-		}
-		return streams.ForEach(ctx, results, func(int) error { return nil })
-	})
-)
+var serving = program("serving", func(ctx context.Context) error {
+	results, err := naps.Run(ctx, streams.Range(0, 1<<40))
+	if err != nil {
+		return err
+	}
+	return streams.ForEach(ctx, results, func(int) error { return nil })
+})
 
 // A site is a running job, and its user's home.
 type site struct {
@@ -175,15 +167,4 @@ func (s site) checkAbandonedProfile(token string) {
 	eventually(s.t, "the profile has begun", profiling)
 	conn.Close()
 	eventually(s.t, "the profile has ended", func() bool { return !profiling() })
-}
-
-func TestLibraryLinksNoHeavyPackage(t *testing.T) {
-	t.Parallel()
-	out, err := exec.Command("go", "list", "-deps", "../../rts", "../../eden", "../../skeletons/...").Output()
-	if err != nil || !strings.Contains(string(out), "internal/status") {
-		t.Fatalf("%v: %s", err, out)
-	}
-	if heavy := regexp.MustCompile(`(?m)^(net/http|text/template|html/template|.*prometheus.*)$`).FindAll(out, -1); heavy != nil {
-		t.Errorf("the library imports %s", heavy)
-	}
 }

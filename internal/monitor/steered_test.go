@@ -5,9 +5,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/skeletons/elastic"
 	"github.com/goeden/goeden/streams"
 )
+
+var naps = elastic.Workpool("naps", func(ctx context.Context, i int) (int, error) {
+	eden.Counter("a \"nap\"\\\n").Add(ctx, 1)
+	time.Sleep(20 * time.Millisecond)
+	return i, nil
+})
 
 func TestSteeredMasterShowsAsWaiting(t *testing.T) {
 	path := tracePath(t)
