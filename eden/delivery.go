@@ -38,13 +38,14 @@ func (l letter) drop() {
 	}
 }
 
-func (l letter) unpack(plan *codec.Plan) (batch any, err error) {
+// unpack may write over spent, which is nil or an earlier batch.
+func (l letter) unpack(plan *codec.Plan, spent any) (batch any, err error) {
 	if l.unwatch != nil {
 		l.unwatch()
 	}
 	d, err := l.sc.open(l.m)
 	if err == nil {
-		batch, err = d.batch(plan)
+		batch, err = d.batch(plan, spent)
 	}
 	if err != nil {
 		l.m.Drop(err)
@@ -72,11 +73,11 @@ func (sc *scope) open(m node.Message) (d delivery, err error) {
 
 var errManifest = errors.New("a message does not match its list of handles")
 
-func (d *delivery) batch(plan *codec.Plan) (any, error) {
+func (d *delivery) batch(plan *codec.Plan, spent any) (any, error) {
 	if d.shortcut.batch != nil {
 		return d.shortcut.batch, nil
 	}
-	return plan.Decode(d.m.Data, d.adopt)
+	return plan.DecodeOver(spent, d.m.Data, d.adopt)
 }
 
 func (d *delivery) adopt(i int, zero handle.Handle) (handle.Handle, error) {

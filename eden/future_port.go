@@ -30,7 +30,7 @@ func (f *future) deliver(sc *scope, m node.Message) {
 			return nil, err
 		}
 		defer func() { l = letter{} }() // the future may outlive the message's bytes
-		return l.unpack(plan)
+		return l.unpack(plan, nil)
 	}, func() { l.drop() })
 }
 

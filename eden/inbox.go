@@ -49,6 +49,8 @@ type inbox struct {
 	// The reader's own.
 	window, owed flow.Load
 	starved      bool
+	lent         []byte // the memory of the last batch, if it came as bulk
+	spent        any    // the last batch, if it was decoded
 
 	mu       sync.Mutex
 	letters  []letter
@@ -118,12 +120,7 @@ func (in *inbox) Pull(ctx context.Context) (any, error) {
 			if credit.Items > 0 {
 				in.port.Send(node.Message{Op: opCredit, A: credit.Items, B: credit.Bytes})
 			}
-			if l.m.Bulk {
-				return in.plan.Keep(l.m.Meta, l.m.Data)
-			}
-			batch, err := l.unpack(in.plan)
-			node.Recycle(l.m.Data)
-			return batch, err
+			return in.open(l)
 		}
 		ended, err := in.ended, in.err
 		in.mu.Unlock()
@@ -135,6 +132,25 @@ func (in *inbox) Pull(ctx context.Context) (any, error) {
 			return nil, err
 		}
 	}
+}
+
+// open returns a letter's batch. The reader is done with the last, so its memory is used again.
+func (in *inbox) open(l letter) (batch any, err error) {
+	node.Recycle(in.lent)
+	spent := in.spent
+	in.lent, in.spent = nil, nil
+	if l.m.Bulk {
+		if in.plan.Numeric() { // or else the memory is an element's, and so the reader's
+			in.lent = l.m.Data
+		}
+		return in.plan.Keep(l.m.Meta, l.m.Data)
+	}
+	batch, err = l.unpack(in.plan, spent)
+	if l.m.Value == nil && in.plan.Packed() && l.m.B <= firstWindow.Bytes { // a large one should not outlast its use
+		in.spent = batch
+	}
+	node.Recycle(l.m.Data)
+	return batch, err
 }
 
 // credit returns what to give back now that taken is read: nothing, until half

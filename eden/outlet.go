@@ -158,32 +158,33 @@ func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to
 	})
 	stream.Start(o.ctx, o.window(firstWindow), to, o.asker(port))
 	for {
-		batch, load, err := stream.Take(closed)
-		if batch == nil {
+		batch, err := stream.Take(closed)
+		if batch.Items == nil {
 			if err == nil {
 				port.Send(node.Message{Op: opEnd, Last: true}) // ignored if the reader has left
 			}
 			return err
 		}
-		if err := o.batch(port, plan, batch, load); err != nil {
+		if err := o.batch(port, plan, batch); err != nil {
 			return err
 		}
 	}
 }
 
 // batch sends some of a stream's elements. They belong to the reader, so they need no snapshot.
-func (o outlet) batch(port *node.Port, plan *codec.Plan, batch any, load flow.Load) error {
-	m := node.Message{Op: opData, A: load.Items, B: load.Bytes}
+func (o outlet) batch(port *node.Port, plan *codec.Plan, batch flow.Batch) error {
+	m := node.Message{Op: opData, A: batch.Load.Items, B: batch.Load.Bytes}
 	if !o.node.SharesMemory(port.Peer()) {
-		if m.Meta, m.Data = plan.Lend(batch); m.Data != nil {
+		m.Written = batch.Recycle // a port's messages are written in order
+		if m.Meta, m.Data = plan.Lend(batch.Items); m.Data != nil {
 			m.Bulk = true
 			port.Send(m)
 			return nil
 		}
 	}
-	p, err := pack(plan, batch, load.Bytes)
+	p, err := pack(plan, batch.Items, batch.Load.Bytes)
 	if err != nil {
-		shape.Discard(batch)
+		shape.Discard(batch.Items)
 		return fmt.Errorf("a stream's element cannot be sent: %w", err)
 	}
 	m.Spare = true

@@ -140,7 +140,7 @@ func (s *service) serve(from int, m node.Message) {
 			return err
 		}
 		d.argument = true
-		argument, err := d.batch(def.input)
+		argument, err := d.batch(def.input, nil)
 		if err != nil {
 			return err
 		}

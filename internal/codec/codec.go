@@ -53,6 +53,12 @@ func For(t reflect.Type) (*Plan, error) {
 // equals what decoding would give.
 func (p *Plan) Immutable() bool { return p.root.immutable }
 
+// Numeric reports whether a value is nothing but numbers.
+func (p *Plan) Numeric() bool { return p.root.numeric() }
+
+// Packed reports whether a value is nothing but numbers, bools and strings.
+func (p *Plan) Packed() bool { return p.root.packable() }
+
 // Append appends the encoding of batch, a []T for the plan's T, to dst. Each
 // non-nil handle is written as its index in the returned list. After an error,
 // dst is returned at its old length.
@@ -72,7 +78,19 @@ type Adopter = func(index int, zero handle.Handle) (handle.Handle, error)
 // Decode returns the []T that data encodes, sharing no memory with data.
 // adopt may be nil if the batch has no handles.
 func (p *Plan) Decode(data []byte, adopt Adopter) (batch any, err error) {
+	return p.DecodeOver(nil, data, adopt)
+}
+
+// DecodeOver is Decode into the memory of spent, as far as that goes. Spent is
+// nil, or a Packed batch that was decoded earlier and is no longer in use. A
+// value of another type could point into it, by way of its own unmarshaler.
+func (p *Plan) DecodeOver(spent any, data []byte, adopt Adopter) (batch any, err error) {
 	v := reflect.New(p.batch)
+	if spent != nil {
+		v.Elem().Set(reflect.ValueOf(spent))
+		v.Elem().Clear()
+		v.Elem().SetLen(0)
+	}
 	d := newDecoder(data, adopt)
 	if err := d.finish(p.root.typ, d.slice(p.batch, p.root, target(v), false)); err != nil {
 		return nil, err

@@ -102,16 +102,18 @@ func (d *decoder) array(elem *node, first address, count int) error {
 // give a type more, and a slice of that grows as its elements prove real.
 const trustedGrowth = 32
 
-// slice decodes a non-nil slice of type t into a.
+// slice decodes a non-nil slice of type t into a, which is empty and whose capacity is zeroed.
 func (d *decoder) slice(t reflect.Type, elem *node, a address, indexed bool) error {
 	s := at[sliceHeader](a)
-	s.first = addressOf(new(struct{})) // empty, but not nil
+	if s.cap == 0 {
+		s.first = addressOf(new(struct{})) // empty, but not nil
+	}
 	if elem.packable() && d.next(msgpcode.IsBin) {
 		count, body, err := d.packed(elem)
 		if err != nil || count == 0 {
 			return err
 		}
-		if elem.numeric() { // spares reflect, and clearing the memory first
+		if elem.numeric() && count > s.cap { // spares reflect, and clearing the memory first
 			*s = sliceHeader{addressOf(&append([]byte(nil), body...)[0]), count, count}
 			return nil
 		}

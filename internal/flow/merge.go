@@ -71,7 +71,7 @@ func (m *merger) add(ctx context.Context, f feed, limit int64, yield func(span) 
 		if s.empty() {
 			return true, true, ended
 		}
-		q.grant(q.load(s))
+		q.accept(s)
 		return yield(s), false, nil
 	}
 	q.wake = func() { m.list(in) }

@@ -86,17 +86,27 @@ func (o *Outflow) Start(ctx context.Context, window Load, to Channel, ask Asker)
 	}
 }
 
-// Take waits for a batch, which the caller may keep. After the last it
-// returns nil and the stream's error, which is the context's cause if that
-// ends first. Once abort is closed it may return nil with no error.
-func (o *Outflow) Take(abort <-chan struct{}) (batch any, _ Load, _ error) {
+// A Batch is some elements of an Outflow, which the taker may keep.
+type Batch struct {
+	Items any
+	Load  Load
+	spent *segment
+}
+
+// Recycle says that no earlier batch of the stream is in use any more. It may be called once.
+func (b Batch) Recycle() { b.spent.recycle() }
+
+// Take waits for a batch. After the last it returns one with no Items, and the
+// stream's error, which is the context's cause if that ends first. Once abort is
+// closed it may return such a batch with no error.
+func (o *Outflow) Take(abort <-chan struct{}) (Batch, error) {
 	for {
 		s, ended := o.queue.poll(segmentBytes)
 		if !s.empty() {
-			return s.batch(), o.queue.load(s), nil
+			return Batch{s.batch(), o.queue.load(s), s.spent}, nil
 		}
 		if ended != nil {
-			return nil, Load{}, *ended
+			return Batch{}, *ended
 		}
 		over := Waiting(o.ctx, ForInput)
 		select {
@@ -104,7 +114,7 @@ func (o *Outflow) Take(abort <-chan struct{}) (batch any, _ Load, _ error) {
 			over()
 		case <-abort:
 			over()
-			return nil, Load{}, nil
+			return Batch{}, nil
 		}
 	}
 }

@@ -66,6 +66,7 @@ type queue struct {
 	mu    sync.Mutex
 	head  *segment
 	taken int64
+	spent *segment // for the next span
 	ready Signal
 }
 
@@ -160,11 +161,15 @@ func (q *queue) next(limit int64) span {
 	for {
 		following := q.head.next.Load() // first: once it is set, filled is final
 		if from, to := q.taken, min(q.head.filled.Load(), q.taken+limit); from < to {
-			q.taken = to
-			return span{q.head, from, to}
+			s := span{q.head, from, to, q.spent}
+			q.taken, q.spent = to, nil
+			return s
 		}
 		if following == nil {
 			return span{}
+		}
+		if q.head.size == q.largest() && !q.closed.Load() { // or close may be discarding from it
+			q.spent = q.head
 		}
 		q.head, q.taken = following, 0
 	}
@@ -197,12 +202,18 @@ func (q *queue) close() {
 	}
 }
 
-// pull waits for a span, and gives its room back to the producer.
+// accept gives the producer the room of s, whose taker is done with all earlier spans.
+func (q *queue) accept(s span) {
+	s.spent.recycle()
+	q.grant(q.load(s))
+}
+
+// pull waits for a span, and accepts it.
 func (q *queue) pull(ctx context.Context) (span, error) {
 	for {
 		s, ended := q.poll(segmentBytes)
 		if !s.empty() {
-			q.grant(q.load(s))
+			q.accept(s)
 			return s, nil
 		}
 		if ended != nil {

@@ -10,7 +10,7 @@ import (
 // after they were taken.
 const segmentBytes = 128 << 10
 
-// A segment is a piece of a queue. It is filled once, from the front, and never reused.
+// A segment is a piece of a queue. It is filled from the front, and only once in that queue.
 type segment struct {
 	items  any           // a slice of size elements
 	values reflect.Value // the same
@@ -22,14 +22,11 @@ type segment struct {
 
 // extend adds a segment. They start small, since most streams are short.
 func (q *queue) extend(waiting int) {
-	n := max(1, min(max(2*q.tailItems, waiting), int(segmentBytes/q.itemBytes)))
+	n := min(max(1, 2*q.tailItems, waiting), q.largest())
 	if q.tailBytes >= segmentBytes {
 		n = min(n, 2*q.tailItems)
 	}
-	next := &segment{values: reflect.MakeSlice(q.list, n, n), size: n}
-	if next.items = next.values.Interface(); q.tally != nil {
-		next.ends = make([]int64, n)
-	}
+	next := q.newSegment(n)
 	q.tail.next.Store(next)
 	q.tail, q.tailItems, q.tailBytes = next, 0, 0
 }
@@ -47,6 +44,7 @@ func (q *queue) measure(n int) (measured int, bytes int64) {
 type span struct {
 	segment  *segment
 	from, to int64
+	spent    *segment // an earlier one, to recycle once the earlier spans are done with; may be nil
 }
 
 func (s span) empty() bool { return s.segment == nil }

@@ -105,7 +105,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	f.Meta = body[ports:]
 	allocate := node.Buffer
 	if f.Bulk {
-		allocate = fresh
+		allocate = node.Snug
 	}
 	if f.Data, err = readBytes(r, data, allocate); err != nil {
 		return frame{}, cutShort(err)

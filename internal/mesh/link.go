@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/yamux"
 	"github.com/goeden/goeden/internal/flow"
-	"github.com/goeden/goeden/internal/node"
 )
 
 // A link is the connection to one other PE. Ports keep their own credit, and a
@@ -100,9 +99,8 @@ func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
 		frames, l.waiting = l.waiting, frames[:0]
 		l.mu.Unlock()
 		for i := range frames {
-			if frames[i].write(w); frames[i].Spare {
-				node.Recycle(frames[i].Data)
-			}
+			frames[i].write(w)
+			frames[i].Release()
 		}
 		if clear(frames); cap(frames) > 256 {
 			frames = nil // a burst should not cost memory for good

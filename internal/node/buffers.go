@@ -30,3 +30,21 @@ func Recycle(data []byte) {
 		buffers[n/bufferStep].Put(&spare)
 	}
 }
+
+// Snug is Buffer for bytes that may be kept for long, and so should have little room to spare.
+func Snug(n int) []byte {
+	if spare := (bufferStep - n%bufferStep) % bufferStep; spare > n/16 {
+		return make([]byte, n)
+	}
+	return Buffer(n)
+}
+
+// Release frees what a frame needed until it was written.
+func (f *Frame) Release() {
+	if f.Spare {
+		Recycle(f.Data)
+	}
+	if f.Written != nil {
+		f.Written()
+	}
+}

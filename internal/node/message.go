@@ -27,6 +27,8 @@ type Message struct {
 	Meta, Data []byte
 	// Spare says that the sender keeps no copy of Data, so it can be recycled once written.
 	Spare bool
+	// Written, if set, may be called once the message is on its way to another OS process.
+	Written func()
 	// Bulk says that Meta and Data are the two parts of one encoding, and that
 	// Data is a value's own memory. It arrives as an allocation of its own.
 	Bulk bool
@@ -58,7 +60,8 @@ type Frame struct {
 	A, B       int64
 	Ports      []int64
 	Meta, Data []byte
-	Spare      bool // not sent
+	Spare      bool   // not sent
+	Written    func() // not sent
 	Value      any
 }
 
@@ -70,7 +73,7 @@ func (f *Frame) size() int64 {
 }
 
 func (m *Message) frame(port int64) Frame {
-	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Spare: m.Spare, Bulk: m.Bulk, Value: m.Value}
+	f := Frame{Port: port, Op: m.Op, Last: m.Last, A: m.A, B: m.B, Meta: m.Meta, Data: m.Data, Spare: m.Spare, Written: m.Written, Bulk: m.Bulk, Value: m.Value}
 	for _, p := range m.Ports {
 		f.Ports = append(f.Ports, p.key.id)
 	}

@@ -1,0 +1,44 @@
+package flow
+
+import (
+	"reflect"
+	"sync"
+)
+
+// A fast stream fills and drops a segment every few microseconds. Used again, it
+// is still in the cache, and costs the collector nothing.
+var spares sync.Map // by the type of list, a *sync.Pool of segments of the largest size
+
+func sparesOf(list reflect.Type) *sync.Pool {
+	pool, ok := spares.Load(list)
+	if !ok {
+		pool, _ = spares.LoadOrStore(list, new(sync.Pool))
+	}
+	return pool.(*sync.Pool)
+}
+
+// largest is the most elements that a segment of q has.
+func (q *queue) largest() int { return max(1, int(segmentBytes/q.itemBytes)) }
+
+func (q *queue) newSegment(size int) *segment {
+	if size == q.largest() {
+		if s, ok := sparesOf(q.list).Get().(*segment); ok {
+			return s
+		}
+	}
+	s := &segment{values: reflect.MakeSlice(q.list, size, size), size: size}
+	if s.items = s.values.Interface(); q.tally != nil {
+		s.ends = make([]int64, size)
+	}
+	return s
+}
+
+// recycle frees a segment, which may be nil, for any queue. No chunk of it may be in use.
+func (s *segment) recycle() {
+	if s != nil {
+		s.values.Clear()
+		s.filled.Store(0)
+		s.next.Store(nil)
+		sparesOf(s.values.Type()).Put(s)
+	}
+}
