@@ -16,7 +16,7 @@ import (
 var firstWindow = flow.Load{Items: 4096, Bytes: 256 << 10}
 
 const (
-	maxWindowBytes = 4 << 20
+	maxWindowBytes = 16 << 20
 	windowBudget   = 128 << 20
 )
 

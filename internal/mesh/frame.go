@@ -16,7 +16,7 @@ import (
 //
 //	kind    1 byte
 //	op      1 byte
-//	flags   1 byte   1: last, 2: failed, 4: bulk
+//	flags   1 byte   1: last, 2: failed, 4: bulk, 8: the data came ahead, as freight
 //	port    8 bytes
 //	a, b    8 bytes each
 //	lengths 4 bytes each: the number of ports, the bytes of meta, the bytes of data
@@ -43,13 +43,14 @@ const (
 	flagLast = 1 << iota
 	flagFailed
 	flagBulk
+	flagFreight
 	flagsEnd
 )
 
 var order = binary.LittleEndian
 
-// write leaves errors to w, which keeps the first for Flush.
-func (f *frame) write(w *bufio.Writer) {
+// write leaves out the data if that goes as freight. It leaves errors to w, which keeps the first for Flush.
+func (f *frame) write(w *bufio.Writer, freight bool) {
 	var flags byte
 	if f.Last {
 		flags |= flagLast
@@ -59,6 +60,9 @@ func (f *frame) write(w *bufio.Writer) {
 	}
 	if f.Bulk {
 		flags |= flagBulk
+	}
+	if freight {
+		flags |= flagFreight
 	}
 	head := append(w.AvailableBuffer(), byte(f.kind), byte(f.Op), flags)
 	for _, n := range [...]int64{f.Port, f.A, f.B} {
@@ -72,11 +76,13 @@ func (f *frame) write(w *bufio.Writer) {
 	}
 	_, _ = w.Write(head)
 	_, _ = w.Write(f.Meta)
-	_, _ = w.Write(f.Data)
+	if !freight {
+		_, _ = w.Write(f.Data)
+	}
 }
 
 // readFrame never returns io.EOF: a job ends with a frame that says so.
-func readFrame(r *bufio.Reader) (frame, error) {
+func readFrame(r *bufio.Reader, arrived *dock) (frame, error) {
 	head, err := r.Peek(node.HeaderBytes)
 	if err != nil {
 		return frame{}, cutShort(err)
@@ -94,6 +100,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	if f.kind >= kinds || head[2] >= flagsEnd || max(ports, meta, data) > codec.MaxSize {
 		return frame{}, fmt.Errorf("malformed frame with header %x", head)
 	}
+	freight := head[2]&flagFreight != 0
 	_, _ = r.Discard(node.HeaderBytes) // they were peeked
 	body, err := readBytes(r, ports+meta, fresh)
 	if err != nil {
@@ -103,9 +110,13 @@ func readFrame(r *bufio.Reader) (frame, error) {
 		f.Ports = append(f.Ports, int64(order.Uint64(id)))
 	}
 	f.Meta = body[ports:]
+	if freight {
+		f.Data, err = arrived.claim(data)
+		return f, err
+	}
 	allocate := node.Buffer
 	if f.Bulk {
-		allocate = node.Snug
+		allocate = fresh
 	}
 	if f.Data, err = readBytes(r, data, allocate); err != nil {
 		return frame{}, cutShort(err)

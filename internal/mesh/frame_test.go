@@ -23,12 +23,14 @@ var samples = []frame{
 func encode(f frame) []byte {
 	var wire bytes.Buffer
 	w := bufio.NewWriter(&wire)
-	f.write(w)
+	f.write(w, false)
 	w.Flush()
 	return wire.Bytes()
 }
 
-func decode(wire []byte) (frame, error) { return readFrame(bufio.NewReader(bytes.NewReader(wire))) }
+func decode(wire []byte) (frame, error) {
+	return readFrame(bufio.NewReader(bytes.NewReader(wire)), nil)
+}
 
 func TestFramesArriveEqual(t *testing.T) {
 	large := frame{Frame: node.Frame{Data: bytes.Repeat([]byte("abc"), trustedBytes)}}

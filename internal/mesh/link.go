@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"io"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/hashicorp/yamux"
@@ -50,7 +49,12 @@ func (l *link) run(conn *wire, dialled bool, receive func(frame) error) error {
 	if dialled {
 		begin, open = yamux.Client, (*yamux.Session).OpenStream
 	}
-	session, err := begin(conn, config)
+	sorted := &sorter{from: bufio.NewReader(conn)}
+	l.data.leaving, l.data.arrived = &conn.leaving, &sorted.arrived
+	session, err := begin(struct {
+		io.Reader
+		io.WriteCloser
+	}{sorted, conn}, config)
 	if err != nil {
 		return err
 	}
@@ -67,72 +71,4 @@ func (l *link) run(conn *wire, dialled bool, receive func(frame) error) error {
 		workers.Go(func() { failed <- lane.read(stream, receive) })
 	}
 	return <-failed
-}
-
-// A lane is one yamux stream, and the frames that wait for it.
-type lane struct {
-	bufferBytes int
-	ready       flow.Signal
-
-	mu      sync.Mutex
-	waiting []frame
-}
-
-func (l *lane) send(f frame) {
-	l.mu.Lock()
-	l.waiting = append(l.waiting, f)
-	l.mu.Unlock()
-	l.ready.Raise()
-}
-
-// write sends whatever has piled up in one write.
-func (l *lane) write(stream io.Writer, closed <-chan struct{}) error {
-	w := bufio.NewWriterSize(pieces{stream}, l.bufferBytes)
-	var frames []frame
-	for {
-		select {
-		case <-l.ready:
-		case <-closed:
-			return errCutShort
-		}
-		l.mu.Lock()
-		frames, l.waiting = l.waiting, frames[:0]
-		l.mu.Unlock()
-		for i := range frames {
-			frames[i].write(w)
-			frames[i].Release()
-		}
-		if clear(frames); cap(frames) > 256 {
-			frames = nil // a burst should not cost memory for good
-		}
-		if err := w.Flush(); err != nil {
-			return err
-		}
-	}
-}
-
-// pieces cuts up large writes, since yamux copies each into a buffer that it keeps.
-type pieces struct{ stream io.Writer }
-
-func (p pieces) Write(data []byte) (written int, err error) {
-	for piece := range slices.Chunk(data, 1<<20) {
-		n, err := p.stream.Write(piece)
-		if written += n; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
-}
-
-func (l *lane) read(stream io.Reader, receive func(frame) error) error {
-	r := bufio.NewReaderSize(stream, l.bufferBytes/4)
-	for {
-		f, err := readFrame(r)
-		if err == nil {
-			err = receive(f)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

@@ -11,10 +11,11 @@ import (
 // of life, so a connection that is full cannot starve the heartbeat.
 type wire struct {
 	conn
-	peer   int
-	mesh   *Mesh
-	heard  atomic.Bool // bytes arrived since the last tick
-	header []byte      // of a data frame whose body comes next
+	peer    int
+	mesh    *Mesh
+	heard   atomic.Bool // bytes arrived since the last tick
+	header  []byte      // of a data frame whose body comes next
+	leaving dock        // freight that goes ahead of the next data frame
 
 	socket    syscall.RawConn // nil unless it can be polled
 	listening listening
@@ -57,19 +58,18 @@ func (w *wire) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// Write joins the header and the body, which yamux writes apart, into one system call.
+// Write joins the header and the body, which yamux writes apart, and any freight into one system call.
 func (w *wire) Write(p []byte) (int, error) {
-	const headerBytes, typeData = 12, 0
-	w.listening.said.Add(int64(len(p)))
 	var err error
 	switch {
 	case !w.mesh.faults.pass(w.peer, w.closed):
 		err = net.ErrClosed
 	case len(w.header) > 0:
 		err = w.writeJoined(p)
-	case len(p) == headerBytes && p[1] == typeData && order.Uint32(p[8:]) != 0:
+	case len(p) == muxHeaderBytes && p[1] == typeData && order.Uint32(p[8:]) != 0:
 		w.header = append(w.header, p...)
 	default:
+		w.listening.said.Add(int64(len(p)))
 		return w.Conn.Write(p)
 	}
 	if err != nil {
@@ -84,8 +84,9 @@ func (w *wire) writeJoined(body []byte) error {
 		start := min(len(body), recordBytes-len(w.header))
 		w.header, body = append(w.header, body[:start]...), body[start:]
 	}
-	both := net.Buffers{w.header, body}
+	all := append(w.leaving.takeAll(), w.header, body)
 	w.header = w.header[:0]
-	_, err := both.WriteTo(w.Conn)
+	n, err := all.WriteTo(w.Conn)
+	w.listening.said.Add(n)
 	return err
 }

@@ -1,6 +1,10 @@
 package node
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/goeden/goeden/internal/codec"
+)
 
 // A stream's batches are encoded, written, read and decoded, and then their bytes
 // are garbage. Fresh memory for each would cost more than all the copying.
@@ -20,7 +24,7 @@ func Buffer(n int) []byte {
 	if used, ok := buffers[steps].Get().(*[]byte); ok {
 		return (*used)[:n]
 	}
-	return make([]byte, n, steps*bufferStep)
+	return codec.Uncleared(steps * bufferStep)[:n]
 }
 
 // Recycle lets Buffer return data again. Nothing else may refer to it, up to its capacity.
