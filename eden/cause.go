@@ -3,10 +3,12 @@ package eden
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/node"
+	"github.com/goeden/goeden/internal/shape"
 )
 
 // A failure has consequences, which reach the caller by other routes and may get
@@ -36,6 +38,28 @@ func (sc *scope) note(err error) {
 	if err != nil && sc.cancel != nil && !is(err, flow.ErrUnwanted) {
 		sc.failure.CompareAndSwap(nil, &err)
 	}
+}
+
+// cutOff hears why values of a type can no longer be sent. The reply names among
+// them are discarded, by operators that know no reason. So if it is a lost PE, that
+// is taken as the reason for each name that the process drops from now on.
+func (sc *scope) cutOff(carries reflect.Type, why error) {
+	if is(why, ErrLost) && holdsNames(carries) {
+		loss := fmt.Errorf("its holder dropped it, having lost a receiver of reply names: %w", why)
+		sc.bereft.Store(&loss)
+	}
+}
+
+// whyDropped returns the loss for which the process drops reply names, or nil.
+func (sc *scope) whyDropped() error {
+	if loss := sc.bereft.Load(); loss != nil {
+		return *loss
+	}
+	return nil
+}
+
+func holdsNames(t reflect.Type) bool {
+	return shape.Mentions(t, func(t reflect.Type) bool { return t.Implements(reflect.TypeFor[interface{ replyName() }]()) })
 }
 
 // failed returns the failure that was noted, if any.

@@ -2,6 +2,7 @@ package eden_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/goeden/goeden/eden"
@@ -84,6 +85,64 @@ func TestReplyFailsWhenItsHolderIsKilled(t *testing.T) {
 			says(t, err, "PE 2")
 		}
 	})
+}
+
+type names = streams.Stream[eden.Chan[int]]
+
+// A backlog has names that wait to be sent. It is relayed along Route.
+type backlog struct {
+	Names names
+	Route []int
+	Gauge string
+}
+
+var hoarder = eden.Recursive("hoarder", func(ctx context.Context, self eden.Process[backlog, int], b backlog) (int, error) {
+	if len(b.Route) > 0 {
+		eden.Instantiate(ctx, self, backlog{b.Names, b.Route[1:], b.Gauge}, eden.On(b.Route[0]))
+	}
+	return idle.Run(ctx, b.Gauge)
+})
+
+func TestNamesOnTheirWayToALostPEFailWithErrLost(t *testing.T) {
+	for way, route := range map[string][]int{"direct": {2}, "relayed": {1, 2}} {
+		t.Run(way, func(t *testing.T) {
+			rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+				queue, writer := streams.Pipe[eden.Chan[int]]()
+				var replies []eden.Future[int]
+				send := func() {
+					name, reply := eden.NewChan[int](ctx)
+					writer.Send(name)
+					replies = append(replies, reply)
+				}
+				for range 8 {
+					send()
+				}
+				eden.Instantiate(ctx, hoarder, backlog{queue, route[1:], t.Name()}, eden.On(route[0]))
+				awaitGauge(ctx, t, 2, t.Name(), 1)
+				rtstest.Kill(ctx, t, 2)
+				for _, reply := range replies {
+					wraps(t, errorOf(reply.Await(ctx)), eden.ErrLost)
+				}
+				send()
+				wraps(t, errorOf(replies[8].Await(ctx)), eden.ErrLost)
+			}, rtstest.Windows(1), rtstest.On(rtstest.Processes))
+		})
+	}
+}
+
+func TestOnlyNamesThatALossStrandsFailWithErrLost(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		rtstest.Kill(ctx, t, 2)
+		wraps(t, errorOf(eden.Instantiate(ctx, total, naturals(t.Name()), eden.On(2)).Await(ctx)), eden.ErrLost)
+		name, reply := eden.NewChan[int](ctx)
+		streams.Of(name).Close()
+		if _, err := reply.Await(ctx); err == nil || errors.Is(err, eden.ErrLost) {
+			t.Errorf("a name that was just dropped gave %v", err)
+		}
+		name, reply = eden.NewChan[int](ctx)
+		eden.Instantiate(eden.Within(ctx, 2), handBack, name)
+		wraps(t, errorOf(reply.Await(ctx)), eden.ErrLost)
+	}, rtstest.On(rtstest.Embedded))
 }
 
 var handBack = eden.NewProcess("handBack", eden.Pure(func(name eden.Chan[int]) eden.Chan[int] { return name }))

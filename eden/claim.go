@@ -1,10 +1,12 @@
 package eden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
 	"sync/atomic"
+	"time"
 
 	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/node"
@@ -17,6 +19,7 @@ import (
 // the old one. If the port closes first, the name was dropped or its receiver
 // was lost, and the old holder passes that on. So someone always answers for it.
 type claim struct {
+	holder  *scope
 	entry   entry
 	port    *node.Port
 	taken   atomic.Bool
@@ -26,7 +29,7 @@ type claim struct {
 }
 
 func newClaim(sc *scope, e entry) *claim {
-	c := &claim{entry: e, port: sc.node.Open(e.Home)}
+	c := &claim{holder: sc, entry: e, port: sc.node.Open(e.Home)}
 	c.port.Owner.Store(sc.process.ID())
 	sc.node.Post(e.Home, node.Message{Op: opClaim, A: int64(e.ID), B: e.Hops, Ports: []*node.Port{c.port}})
 	c.unwatch = context.AfterFunc(sc.ctx, func() { c.forfeit(context.Cause(sc.ctx)) })
@@ -66,7 +69,14 @@ func (c *claim) discard() {
 	}
 }
 
-func (c *claim) drop() { c.forfeit(faultless("its holder dropped it")) }
+// drop gives a real cause its head start, and only then looks for a loss.
+func (c *claim) drop() {
+	if !c.over.Load() {
+		time.AfterFunc(headStart, func() {
+			c.port.Close(unfilled(cmp.Or[error](c.holder.whyDropped(), faultless("its holder dropped it"))))
+		})
+	}
+}
 
 // forfeit tells the creator that no reply will come.
 func (c *claim) forfeit(why error) {
@@ -101,6 +111,7 @@ func (c *claim) leave(_ outlet, baton *node.Port, e *entry) (start func()) {
 // claimOf gives a claim its type. See futureOf.
 type claimOf[T any] claim
 
+func (*claimOf[T]) replyName()                    {}
 func (*claimOf[T]) Moves() bool                   { return true }
 func (*claimOf[T]) Carries() reflect.Type         { return reflect.TypeFor[T]() }
 func (c *claimOf[T]) Discard()                    { (*claim)(c).discard() }

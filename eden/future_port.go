@@ -50,7 +50,7 @@ func (f *future) leave(o outlet, port *node.Port, _ *entry) (start func()) {
 		ctx, stop := flow.Evaluation(o.ctx)
 		defer stop(true, nil)
 		port.Handle(func(m node.Message) {
-			o.heard(m)
+			o.heard(m, f.carries)
 			stop(true, nil)
 		})
 		batch, err := f.await(ctx, true)

@@ -195,8 +195,15 @@ func (in *inbox) Release() {
 		in.end(flow.ErrTaken)
 	}
 	in.mu.Unlock()
-	in.port.Close(nil)
+	var why error // a process that relays reply names passes a loss upstream
+	if loss := in.sc.whyDropped(); loss != nil && holdsNames(in.from.carries) {
+		why = loss
+	}
+	in.port.Close(why)
 	for _, l := range letters {
+		if why != nil {
+			l.m.Drop(why)
+		}
 		l.drop()
 	}
 }

@@ -3,6 +3,7 @@ package eden
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/goeden/goeden/internal/codec"
 	"github.com/goeden/goeden/internal/fault"
@@ -138,7 +139,8 @@ func (o outlet) feeder(port *node.Port, feed func() error) (start func()) {
 }
 
 // heard takes note of why an output's reader has left.
-func (o outlet) heard(last node.Message) {
+func (o outlet) heard(last node.Message, carries reflect.Type) {
+	o.sc.cutOff(carries, last.Err)
 	if o.hold != nil {
 		o.sc.note(last.Err)
 	}
@@ -150,7 +152,7 @@ func (o outlet) pump(stream *flow.Outflow, plan *codec.Plan, port *node.Port, to
 	closed := make(chan struct{})
 	port.Handle(func(m node.Message) {
 		if m.Last {
-			o.heard(m)
+			o.heard(m, to.carries)
 			close(closed)
 		} else {
 			stream.Grant(flow.Load{Items: m.A, Bytes: m.B})

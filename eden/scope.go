@@ -17,7 +17,8 @@ type scope struct {
 	ctx     context.Context
 	name    string
 	process *probe.Process
-	call    func() callName // the outermost call that it is part of
+	bereft  atomic.Pointer[error] // see cutOff
+	call    func() callName       // the outermost call that it is part of
 
 	// These are unset outside a process.
 	cancel   context.CancelCauseFunc

@@ -24,7 +24,7 @@ func Spawn[A, B any](ctx context.Context, p Process[A, B], inputs []A, placement
 	place, err := placer(ctx, len(inputs), placement)
 	for i, in := range inputs {
 		if err != nil {
-			results[i] = typed[B](refuse([]A{in}, reflect.TypeFor[B](), err))
+			results[i] = typed[B](refuse(ctx, []A{in}, reflect.TypeFor[B](), err))
 		} else {
 			results[i] = typed[B](start(ctx, p.def, []A{in}, reflect.TypeFor[B](), place(i)))
 		}
@@ -37,7 +37,10 @@ func Instantiate[A, B any](ctx context.Context, p Process[A, B], in A, placement
 	return Spawn(ctx, p, []A{in}, placement...)[0]
 }
 
-func refuse(batch any, carries reflect.Type, err error) *future {
+func refuse(ctx context.Context, batch any, carries reflect.Type, err error) *future {
+	if sc, none := scopeOf(ctx); none == nil {
+		sc.cutOff(reflect.TypeOf(batch), err)
+	}
 	shape.Discard(batch)
 	return failedFuture(carries, err)
 }
@@ -62,7 +65,7 @@ func start(ctx context.Context, def *definition, batch any, carries reflect.Type
 		err = sc.noneOpen(ctx)
 	}
 	if err != nil {
-		return refuse(batch, carries, err)
+		return refuse(ctx, batch, carries, err)
 	}
 	unsent := func(err error) error { return fmt.Errorf("the argument of %q cannot be sent: %w", def.name, err) }
 	argument, err := snapshot(batch)
