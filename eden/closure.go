@@ -32,6 +32,13 @@ import (
 // Build must define the same processes on every PE, under names made from the
 // name that it is given, and must not change env. An env cannot hold streams,
 // futures or reply names.
+//
+// That name holds an unprintable mark, which differs from PE to PE. Append to it to
+// name processes and counters, but keep it out of file names, keys and messages.
+//
+// Build first runs in the caller, so a panic in it is the caller's own. Check a
+// value that comes from outside, such as a pattern or a number of workers, before
+// it becomes env.
 func Closure[E, A, B any](name string, build func(name string, env E) Process[A, B]) func(env E) Process[A, B] {
 	closure := defineClosure(name, reflect.TypeFor[E](), func(name string, batch any) (*definition, error) {
 		env, err := only[E](batch, nil)

@@ -17,6 +17,11 @@ import (
 type Future[T any] struct{ cell *futureOf[T] }
 
 // Await waits for the value. If ctx ends first, the future can be awaited again.
+//
+// A node of a cycle must often return before its input stream has come. This gives
+// it the elements of a future f of a stream, with no wait until they are read:
+//
+//	in := eden.MergeAll(eden.Results([]eden.Future[streams.Stream[T]]{f}))
 func (f Future[T]) Await(ctx context.Context) (T, error) {
 	return only[T]((*future)(f.cell).await(ctx, false))
 }

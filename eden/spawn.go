@@ -19,6 +19,7 @@ import (
 // Unless [On] places them, the processes go round-robin over [PEs]. Each PE has
 // one round, which starts after itself and goes on from call to call. They are
 // cancelled when ctx ends. A process that cannot be started has a future that fails.
+// Of several placements, the last counts.
 func Spawn[A, B any](ctx context.Context, p Process[A, B], inputs []A, placement ...Placement) []Future[B] {
 	results := make([]Future[B], len(inputs))
 	place, err := placer(ctx, len(inputs), placement)

@@ -10,6 +10,8 @@ import (
 )
 
 // A Skeleton is a process from a stream to a stream, which can also be steered.
+// Where an eden.Process is wanted, as from an eden.Closure, give the field Process.
+// To steer one that a closure builds, call [Skeleton.Steer] in a process of that closure.
 type Skeleton[In, Out any] struct {
 	eden.Process[streams.Stream[In], streams.Stream[Out]]
 	steered    eden.Process[inputs[In], outputs[Out]]
