@@ -25,11 +25,11 @@ func fanOut[T any](name string, n int, release func(), deal flow.Dealer[T]) []St
 // Like the other fan-outs, it drops what is meant for a closed output, and
 // panics if n is less than one.
 func Unshuffle[T any](in Stream[T], n int) []Stream[T] {
-	source := in.take()
+	source := take(in)
 	outputs := fanOut("streams.Unshuffle", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
 		next := 0
-		return source.Run(ctx, func(chunk []T) bool {
-			// One by one: an output filled ahead of its turn could starve the others.
+		return flow.Run(ctx, source, func(chunk []T) bool {
+
 			for i := range chunk {
 				if !send(next, chunk[i:i+1]) {
 					shape.Discard(chunk[i+1:])
@@ -41,6 +41,7 @@ func Unshuffle[T any](in Stream[T], n int) []Stream[T] {
 			}
 			return true
 		})
+
 	})
 	for i, output := range outputs {
 		if i < source.Len {
@@ -52,7 +53,7 @@ func Unshuffle[T any](in Stream[T], n int) []Stream[T] {
 
 // Route sends each element to the one of n streams that pick names.
 func Route[T any](in Stream[T], n int, pick func(T) int) []Stream[T] {
-	source := in.take()
+	source := take(in)
 	return fanOut("streams.Route", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
 		return route(ctx, "streams.Route", source, n, send, func(item T) (int, error) { return pick(item), nil })
 	})
@@ -61,7 +62,7 @@ func Route[T any](in Stream[T], n int, pick func(T) int) []Stream[T] {
 // Distribute sends each element to the one of n streams that the next request
 // names. With requests that workers make as they finish, it balances their load.
 func Distribute[T any](in Stream[T], n int, requests Stream[int]) []Stream[T] {
-	source, wishes := in.take(), requests.take()
+	source, wishes := take(in), take(requests)
 	release := func() {
 		source.Close()
 		wishes.Close()
@@ -81,7 +82,7 @@ func Distribute[T any](in Stream[T], n int, requests Stream[int]) []Stream[T] {
 
 func route[T any](ctx context.Context, name string, source flow.Source[T], n int, send func(int, []T) bool, pick func(T) (int, error)) error {
 	one := make([]T, 1)
-	return source.Each(ctx, func(item T) (bool, error) {
+	return flow.Each(ctx, source, func(item T) (bool, error) {
 		one[0] = item
 		output, err := pick(item)
 		if err == nil && (output < 0 || output >= n) {
@@ -93,20 +94,21 @@ func route[T any](ctx context.Context, name string, source flow.Source[T], n int
 		}
 		return send(output, one), nil
 	})
+
 }
 
 // Tee returns n streams that each yield all the elements. The readers share
 // those elements and must not change them. Elements that hold streams, futures
 // or reply names cannot be shared, and make the outputs fail.
 func Tee[T any](in Stream[T], n int) []Stream[T] {
-	source := in.take()
+	source := take(in)
 	outputs := fanOut("streams.Tee", n, source.Close, func(ctx context.Context, send func(int, []T) bool) error {
 		if shape.Holds[T]() {
 			source.Close()
 			return fmt.Errorf("streams.Tee: an element of type %T holds a stream, future or reply name, which has only one reader", *new(T))
 		}
-		return source.Run(ctx, func(chunk []T) bool {
-			// One by one, so that readers that go in step never wait for each other.
+		return flow.Run(ctx, source, func(chunk []T) bool {
+
 			for i := range chunk {
 				for output := range n {
 					if !send(output, chunk[i:i+1]) {
@@ -116,6 +118,7 @@ func Tee[T any](in Stream[T], n int) []Stream[T] {
 			}
 			return true
 		})
+
 	})
 	for _, output := range outputs {
 		sized(source.Len, output)

@@ -10,22 +10,23 @@ import (
 
 // Map returns the stream of f's results. It ends at f's first error.
 func Map[A, B any](in Stream[A], f func(context.Context, A) (B, error)) Stream[B] {
-	source := in.take()
+	source := take(in)
 	return sized(source.Len, derive(source, func(ctx context.Context, yield func([]B) bool) error {
 		one := make([]B, 1)
-		return source.Each(ctx, func(item A) (_ bool, err error) {
+		return flow.Each(ctx, source, func(item A) (_ bool, err error) {
 			one[0], err = f(ctx, item)
 			return err == nil && yield(one), err
 		})
+
 	}))
 }
 
 // Filter returns the elements that keep accepts.
 func Filter[T any](in Stream[T], keep func(T) bool) Stream[T] {
-	source, holds := in.take(), shape.Holds[T]()
+	source, holds := take(in), shape.Holds[T]()
 	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
 		one := make([]T, 1)
-		return source.Each(ctx, func(item T) (bool, error) {
+		return flow.Each(ctx, source, func(item T) (bool, error) {
 			if one[0] = item; keep(item) {
 				return yield(one), nil
 			}
@@ -34,22 +35,24 @@ func Filter[T any](in Stream[T], keep func(T) bool) Stream[T] {
 			}
 			return true, nil
 		})
+
 	})
 }
 
 // FlatMap returns the elements of the streams that f makes, one stream after another.
 func FlatMap[A, B any](in Stream[A], f func(A) Stream[B]) Stream[B] {
-	source := in.take()
+	source := take(in)
 	return derive(source, func(ctx context.Context, yield func([]B) bool) error {
 		more := true
 		pass := func(chunk []B) bool {
 			more = yield(chunk)
 			return more
 		}
-		return source.Each(ctx, func(item A) (bool, error) {
-			err := f(item).take().Run(ctx, pass)
+		return flow.Each(ctx, source, func(item A) (bool, error) {
+			err := flow.Run(ctx, take(f(item)), pass)
 			return more, err
 		})
+
 	})
 }
 
@@ -58,7 +61,7 @@ func Concat[T any](ins ...Stream[T]) Stream[T] {
 	own := make([]Stream[T], len(ins))
 	length, known := 0, true
 	for i, in := range ins {
-		source := in.take()
+		source := take(in)
 		empty := source.Push == nil && source.Pull == nil
 		own[i], length = stream(source), length+source.Len
 		known = known && length >= 0 && (source.Len > 0 || empty)
@@ -71,14 +74,14 @@ func Concat[T any](ins ...Stream[T]) Stream[T] {
 
 // Take returns the first n elements, and then closes in.
 func Take[T any](in Stream[T], n int) Stream[T] {
-	source := in.take()
+	source := take(in)
 	if n <= 0 {
 		source.Close()
 		return Of[T]()
 	}
 	// Not derive: a failure after the first n elements is not this stream's.
 	return sized(min(n, source.Len), owning(source.Close, nil, func(ctx context.Context, yield func([]T) bool) error {
-		return source.Run(ctx, func(chunk []T) bool {
+		return flow.Run(ctx, source, func(chunk []T) bool {
 			wanted := min(n, len(chunk))
 			if wanted < len(chunk) {
 				shape.Discard(chunk[wanted:])
@@ -86,6 +89,7 @@ func Take[T any](in Stream[T], n int) Stream[T] {
 			n -= wanted
 			return yield(chunk[:wanted]) && n > 0
 		})
+
 	}))
 }
 
@@ -100,7 +104,7 @@ func Scan[A, B any](in Stream[A], op func(B, A) B, zero B) Stream[B] {
 
 // Zip combines the elements of a and b in pairs. It ends with the shorter one.
 func Zip[A, B, C any](a Stream[A], b Stream[B], combine func(A, B) C) Stream[C] {
-	left, right := a.take(), b.take()
+	left, right := take(a), take(b)
 	release := func() {
 		left.Close()
 		right.Close()
@@ -108,13 +112,14 @@ func Zip[A, B, C any](a Stream[A], b Stream[B], combine func(A, B) C) Stream[C] 
 	return owning(release, nil, func(ctx context.Context, yield func([]C) bool) error {
 		others, emit := flow.NewCursor(ctx, right), flow.Singly(yield)
 		defer others.Close()
-		return left.Each(ctx, func(item A) (bool, error) {
+		return flow.Each(ctx, left, func(item A) (bool, error) {
 			other, ok, err := others.Next()
 			if !ok {
 				shape.Discard([]A{item})
 			}
 			return ok && emit(combine(item, other)), err
 		})
+
 	})
 }
 
@@ -122,7 +127,7 @@ func Zip[A, B, C any](a Stream[A], b Stream[B], combine func(A, B) C) Stream[C] 
 // it reads items, which it can do once. If in fails, items ends, yield returns
 // false, and the stream ends in that error whatever f returns.
 func Transform[A, B any](in Stream[A], f func(ctx context.Context, items iter.Seq[A], yield func(B) bool) error) Stream[B] {
-	source := in.take()
+	source := take(in)
 	return owning(source.Close, nil, func(ctx context.Context, yield func([]B) bool) error {
 		rest := stream(source)
 		defer rest.Close()
@@ -145,5 +150,5 @@ func Transform[A, B any](in Stream[A], f func(ctx context.Context, items iter.Se
 // has not yet read. It lifts the bound on a fan-out or a cycle, at the price of
 // memory: never use it on an infinite stream that can outrun its reader.
 func Buffer[T any](ctx context.Context, in Stream[T]) Stream[T] {
-	return stream(flow.Ahead(ctx, in.take(), flow.Unbounded))
+	return stream(flow.Ahead(ctx, take(in), flow.Unbounded))
 }

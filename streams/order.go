@@ -4,19 +4,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/goeden/goeden/internal/flow"
 	"github.com/goeden/goeden/internal/shape"
 )
 
 // Sort returns the elements in the order of compare. It holds them all in memory.
 func Sort[T any](in Stream[T], compare func(a, b T) int) Stream[T] {
-	source := in.take()
+	source := take(in)
 	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
 		items, err := Collect(ctx, stream(source))
 		if err != nil {
 			return err
 		}
 		slices.SortFunc(items, compare)
-		return Of(items...).take().Run(ctx, yield)
+		return flow.Run(ctx, take(Of(items...)), yield)
 	})
 }
 
@@ -26,10 +27,10 @@ func Top[T any](in Stream[T], n int, compare func(a, b T) int) Stream[T] {
 	if n <= 0 {
 		return Take(in, 0)
 	}
-	source, holds := in.take(), shape.Holds[T]()
+	source, holds := take(in), shape.Holds[T]()
 	return derive(source, func(ctx context.Context, yield func([]T) bool) error {
 		best := leaders[T]{n: n, compare: compare}
-		err := source.Run(ctx, func(chunk []T) bool {
+		err := flow.Run(ctx, source, func(chunk []T) bool {
 			for i, item := range chunk {
 				if !best.add(item) && holds {
 					shape.Discard(chunk[i : i+1])
@@ -37,12 +38,13 @@ func Top[T any](in Stream[T], n int, compare func(a, b T) int) Stream[T] {
 			}
 			return true
 		})
+
 		if err != nil {
 			shape.Discard(best.items)
 			return err
 		}
 		best.trim()
-		return Of(best.items...).take().Run(ctx, yield)
+		return flow.Run(ctx, take(Of(best.items...)), yield)
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 // Fold combines the elements from the left, starting from zero. If the stream
 // fails it returns the error, and no partial result.
 func Fold[A, B any](ctx context.Context, in Stream[A], op func(B, A) B, zero B) (B, error) {
-	err := in.take().Run(ctx, func(chunk []A) bool {
+	err := flow.Run(ctx, take(in), func(chunk []A) bool {
 		result := zero
 		for _, item := range chunk {
 			result = op(result, item)
@@ -19,6 +19,7 @@ func Fold[A, B any](ctx context.Context, in Stream[A], op func(B, A) B, zero B) 
 		zero = result
 		return true
 	})
+
 	if err != nil {
 		var none B
 		return none, err
@@ -29,10 +30,11 @@ func Fold[A, B any](ctx context.Context, in Stream[A], op func(B, A) B, zero B) 
 // Collect returns all the elements. If the stream fails it returns the error, and no elements.
 func Collect[T any](ctx context.Context, in Stream[T]) ([]T, error) {
 	var items []T
-	err := in.take().Run(ctx, func(chunk []T) bool {
+	err := flow.Run(ctx, take(in), func(chunk []T) bool {
 		items = append(items, chunk...)
 		return true
 	})
+
 	if err != nil {
 		shape.Discard(items)
 		return nil, err
@@ -42,14 +44,14 @@ func Collect[T any](ctx context.Context, in Stream[T]) ([]T, error) {
 
 // ForEach calls f with each element, until the stream ends or f fails.
 func ForEach[T any](ctx context.Context, in Stream[T], f func(T) error) error {
-	return in.take().Each(ctx, func(item T) (bool, error) { return true, f(item) })
+	return flow.Each(ctx, take(in), func(item T) (bool, error) { return true, f(item) })
 }
 
 // Pull reads a stream one call at a time, as [iter.Pull] does a sequence. After
 // the last element next returns false and the stream's error, if any. Call stop
 // when done; calling it twice is harmless.
 func Pull[T any](ctx context.Context, in Stream[T]) (next func() (T, bool, error), stop func()) {
-	cursor := flow.NewCursor(ctx, in.take())
+	cursor := flow.NewCursor(ctx, take(in))
 	return cursor.Next, cursor.Close
 }
 
@@ -59,7 +61,7 @@ func Pull[T any](ctx context.Context, in Stream[T]) (next func() (T, bool, error
 func ToSeq[T any](ctx context.Context, in Stream[T]) (_ iter.Seq[T], err func() error) {
 	var failure error
 	return func(yield func(T) bool) {
-		err := in.take().Each(ctx, func(item T) (bool, error) { return yield(item), nil })
+		err := flow.Each(ctx, take(in), func(item T) (bool, error) { return yield(item), nil })
 		if failure == nil {
 			failure = err
 		}

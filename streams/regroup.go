@@ -16,7 +16,7 @@ import (
 func Shuffle[T any](ins []Stream[T]) Stream[T] {
 	sources := make([]flow.Source[T], len(ins))
 	for i, in := range ins {
-		sources[i] = in.take()
+		sources[i] = take(in)
 	}
 	release := func() {
 		for _, source := range sources {
@@ -98,12 +98,13 @@ func ChunkBy[T any](in Stream[T], limit int, size func(T) int) Stream[[]T] {
 // [Chunk], it never holds one back to wait for more. It evaluates in ahead of
 // the reader, by up to 4,096 elements or 1 MiB.
 func Batch[T any](in Stream[T]) Stream[[]T] {
-	source := in.take()
+	source := take(in)
 	return derive(source, func(ctx context.Context, yield func([][]T) bool) error {
 		emit := flow.Singly(yield)
-		return flow.Ahead(ctx, source, flow.Window(ctx, flow.LocalWindow)).Run(ctx, func(chunk []T) bool {
+		return flow.Run(ctx, flow.Ahead(ctx, source, flow.Window(ctx, flow.LocalWindow)), func(chunk []T) bool {
 			return emit(slices.Clone(chunk))
 		})
+
 	})
 }
 

@@ -138,7 +138,7 @@ func Forward[T any]() (_ Stream[T], define func(Stream[T])) {
 		}
 	}
 	define = func(in Stream[T]) {
-		s := in.take()
+		s := take(in)
 		mu.Lock()
 		twice, unwanted := source != nil, closed
 		if !twice {
@@ -158,6 +158,6 @@ func Forward[T any]() (_ Stream[T], define func(Stream[T])) {
 			release()
 			return err
 		}
-		return source.Run(ctx, yield)
+		return flow.Run(ctx, *source, yield)
 	}), define
 }

@@ -13,7 +13,7 @@ type Stream[T any] flow.Stream[T]
 
 func stream[T any](s flow.Source[T]) Stream[T] { return Stream[T](flow.New(s)) }
 
-func (s Stream[T]) take() flow.Source[T] { return flow.Take(flow.Stream[T](s)) }
+func take[T any](s Stream[T]) flow.Source[T] { return flow.Take(flow.Stream[T](s)) }
 
 // SizeHint returns how many elements in will yield unless it fails, or 0 if that
 // is not known. It does not use the stream up. Progress bars get their totals this way.
@@ -49,13 +49,13 @@ func owning[T any](release func(), onFail func(func(error)), push func(context.C
 
 // Close gives up a stream that will not be read, and ends its producer. It does
 // nothing to a stream that is already used.
-func (s Stream[T]) Close() { s.take().Close() }
+func (s Stream[T]) Close() { take(s).Close() }
 
 // Finally returns the elements of in, and calls f once when the stream has ended
 // or is closed, read or not. So a stream can own what its producer uses, such as
 // a file or another stream.
 func Finally[T any](in Stream[T], f func()) Stream[T] {
-	source := in.take()
+	source := take(in)
 	release := source.Release
 	source.Release = func() {
 		defer f()

@@ -11,13 +11,15 @@ type feed struct {
 	list    reflect.Type
 	run     func(context.Context, *queue) error
 	release func() // in place of run; may be nil
+	length  int    // the source's Len
+	err     error  // its Err
 }
 
 //go:noinline
 func feedOf[T any](s Source[T]) feed {
 	return feed{reflect.TypeFor[[]T](), func(ctx context.Context, q *queue) error {
-		return s.Run(ctx, func(chunk []T) bool { return push(ctx, q, chunk) })
-	}, s.Release}
+		return Run(ctx, s, func(chunk []T) bool { return push(ctx, q, chunk) })
+	}, s.Release, s.Len, s.Err}
 }
 
 // evaluate runs f into q in the background, until it ends or stop is called.

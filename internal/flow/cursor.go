@@ -32,7 +32,7 @@ func NewCursor[T any](ctx context.Context, s Source[T]) *Cursor[T] {
 	next, stop := iter.Pull(func(yield func([]T) bool) {
 		started = true
 		// iter.Pull would raise a panic again without its stack.
-		fault.Guard(func() error { return s.Run(ctx, yield) }, func(err error) { failure = err })
+		fault.Guard(func() error { return Run(ctx, s, yield) }, func(err error) { failure = err })
 	})
 	return &Cursor[T]{
 		pull: func() ([]T, error) {

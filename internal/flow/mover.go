@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/goeden/goeden/internal/handle"
 	"github.com/goeden/goeden/internal/probe"
@@ -27,37 +28,47 @@ type Inflow struct {
 	Intake  *probe.Intake // counts what is read; may be nil
 }
 
-func (c *cell[T]) Export() (*Outflow, error) {
-	source := Take(Stream[T]{c})
-	if source.Err == ErrTaken { //nolint:errorlint // Take's own
-		source.Close()
-		return nil, ErrTaken
-	}
-	return newOutflow(feedOf(source), source.Len), nil
-}
+func (c *cell[T]) Export() (*Outflow, error) { return newOutflow(feedOf(Take(Stream[T]{c}))) }
 
 //go:noinline
 func (*cell[T]) Import(in Inflow) handle.Handle {
-	var rest []T // of the last batch
-	release := func() {
-		if in.Intake.Close(); len(rest) > 0 {
-			shape.Discard(rest)
+	r := &arrivals{in: in}
+	return &cell[T]{source: Source[T]{Release: r.release, OnFail: in.OnFail, Len: in.Len, Pull: func(ctx context.Context) ([]T, error) {
+		from, to, err := r.next(ctx)
+		batch, _ := r.batch.([]T)
+		return batch[from:to:to], err
+	}}}
+}
+
+// arrivals lends an Inflow's batches to its reader, in pieces as large as its Intake allows.
+type arrivals struct {
+	in           Inflow
+	batch        any // nil at the end
+	lent, length int
+}
+
+// next returns the bounds of the next piece of r.batch.
+//
+//go:noinline
+func (r *arrivals) next(ctx context.Context) (from, to int, err error) {
+	if r.in.Intake.Done(); r.lent == r.length {
+		r.batch, r.lent, r.length = nil, 0, 0
+		batch, err := r.in.Pull(ctx)
+		if batch == nil || err != nil {
+			return 0, 0, err
 		}
-		in.Release()
+		r.batch, r.length = batch, reflect.ValueOf(batch).Len()
 	}
-	return New(Source[T]{Release: release, OnFail: in.OnFail, Len: in.Len, Pull: func(ctx context.Context) ([]T, error) {
-		if in.Intake.Done(); len(rest) == 0 {
-			rest = nil
-			batch, err := in.Pull(ctx)
-			if rest, _ = batch.([]T); rest == nil {
-				return nil, err
-			}
-		}
-		n := in.Intake.Lend(len(rest))
-		chunk := rest[:n:n]
-		rest = rest[n:]
-		return chunk, nil
-	}}).cell
+	from = r.lent
+	r.lent += r.in.Intake.Lend(r.length - from)
+	return from, r.lent, nil
+}
+
+func (r *arrivals) release() {
+	if r.in.Intake.Close(); r.lent < r.length {
+		shape.Discard(reflect.ValueOf(r.batch).Slice(r.lent, r.length).Interface())
+	}
+	r.in.Release()
 }
 
 // An Outflow is a stream being evaluated for a reader elsewhere.
@@ -69,8 +80,15 @@ type Outflow struct {
 	ctx   context.Context // once it has started
 }
 
-func newOutflow(f feed, length int) *Outflow {
-	return &Outflow{Len: length, feed: f, queue: newQueue(f.list), stop: f.release}
+//go:noinline
+func newOutflow(f feed) (*Outflow, error) {
+	if f.err == ErrTaken { //nolint:errorlint // Take's own
+		if f.release != nil {
+			f.release()
+		}
+		return nil, ErrTaken
+	}
+	return &Outflow{Len: f.length, feed: f, queue: newQueue(f.list), stop: f.release}, nil
 }
 
 // Start begins the evaluation, with window as its first credit for the channel to.

@@ -3,9 +3,10 @@
 // in. Packages streams and eden share it.
 //
 // Go compiles every method of a generic type for each type argument, in each
-// package that mentions it. So what is generic here is kept thin, and queues,
-// merges and fan-outs know their element type only as a reflect.Type. For the
-// same reason, functions that return closures are kept from being inlined.
+// package that mentions it, and a function only where it is called. So generic
+// types here have few and thin methods, and queues, merges and fan-outs know
+// their element type only as a reflect.Type. For the same reason, what those
+// methods call, and functions that return closures, are kept from being inlined.
 package flow
 
 import (
@@ -52,8 +53,8 @@ func (s Source[T]) Close() {
 	}
 }
 
-// Run passes the source's chunks to yield, and closes it.
-func (s Source[T]) Run(ctx context.Context, yield func([]T) bool) error {
+// Run passes the chunks of s to yield, and closes it.
+func Run[T any](ctx context.Context, s Source[T], yield func([]T) bool) error {
 	defer s.Close()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -73,11 +74,11 @@ func (s Source[T]) Run(ctx context.Context, yield func([]T) bool) error {
 	return context.Cause(ctx)
 }
 
-// Each passes the source's elements to f until f returns false or an error,
-// and closes it.
-func (s Source[T]) Each(ctx context.Context, f func(T) (more bool, err error)) error {
+// Each passes the elements of s to f until f returns false or an error, and
+// closes it.
+func Each[T any](ctx context.Context, s Source[T], f func(T) (more bool, err error)) error {
 	var failure error
-	err := s.Run(ctx, func(chunk []T) (more bool) {
+	err := Run(ctx, s, func(chunk []T) (more bool) {
 		for i := range chunk {
 			if ctx.Err() != nil {
 				failure = context.Cause(ctx)
@@ -118,6 +119,8 @@ type cell[T any] struct {
 func New[T any](s Source[T]) Stream[T] { return Stream[T]{&cell[T]{source: s}} }
 
 // Take returns the stream's source, or one that fails if it was taken before.
+//
+//go:noinline
 func Take[T any](s Stream[T]) (source Source[T]) {
 	switch c := s.cell; {
 	case c == nil:
