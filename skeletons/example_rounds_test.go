@@ -23,13 +23,13 @@ func ExampleIterate() {
 		}
 		return g, nil
 	}
-	descend := func(_ context.Context, l line, gradients []line) (_ line, again bool, _ error) {
+	descend := func(_ context.Context, l line, gradients []line) (_ line, done bool, _ error) {
 		const rate = 0.1
 		before := l
 		for _, g := range gradients {
 			l = line{l.slope - rate*g.slope, l.offset - rate*g.offset}
 		}
-		return l, math.Hypot(l.slope-before.slope, l.offset-before.offset) > 1e-9, nil
+		return l, math.Hypot(l.slope-before.slope, l.offset-before.offset) <= 1e-9, nil
 	}
 	fit := skeletons.Iterate("fit", gradient, descend)
 	onFourPEs(func(ctx context.Context) error {

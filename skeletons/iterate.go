@@ -18,13 +18,13 @@ type Iteration[D, S any] struct {
 // Iterate runs rounds over data that travels only once. In each round every
 // worker applies step to its part and the current state. Then next gets the
 // state and the workers' results, in order, and returns the following state and
-// whether to go on. The result is the last state.
+// whether that is the last, which is the result.
 //
 // Step may update its part in place, and must not change the state.
 func Iterate[D, S, R any](
 	name string,
 	step func(ctx context.Context, part D, state S) (R, error),
-	next func(ctx context.Context, state S, results []R) (_ S, again bool, _ error),
+	next func(ctx context.Context, state S, results []R) (_ S, done bool, _ error),
 ) eden.Process[Iteration[D, S], S] {
 	type job struct {
 		part   D
@@ -45,7 +45,7 @@ func Iterate[D, S, R any](
 		state = it.State
 		rounds := progress{counter: eden.Counter(name + " rounds")}
 		defer rounds.settle(ctx)
-		for again := true; again && err == nil; {
+		for done := false; !done && err == nil; {
 			for _, w := range writers {
 				w.Send(state)
 			}
@@ -55,7 +55,7 @@ func Iterate[D, S, R any](
 				results[i], _, err = receive()
 			}
 			if err == nil {
-				state, again, err = next(ctx, state, results)
+				state, done, err = next(ctx, state, results)
 				rounds.add(ctx, 1)
 			}
 		}

@@ -159,14 +159,14 @@ var fixed = map[string]func(name string) meaning{
 				state[1] = 31*state[1] + n
 			}
 			state[0]--
-			return state, state[0] > 0, nil
+			return state, state[0] == 0, nil
 		}
 		p := skeletons.Iterate(name, step, next)
 		return func(ctx context.Context, t *testing.T, in []int) {
 			state := []int{1 + sum(in)%9, 1}
 			got := run(ctx, t, p, skeletons.Iteration[[]int, []int]{Parts: blocks(in), State: state})
-			for again := true; again; {
-				state, again, _ = next(ctx, state, each(blocks(in), func(part []int) []int {
+			for done := false; !done; {
+				state, done, _ = next(ctx, state, each(blocks(in), func(part []int) []int {
 					result, _ := step(ctx, part, state)
 					return result
 				}))

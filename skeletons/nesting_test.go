@@ -66,7 +66,7 @@ var nests = map[string]func(name string, f function) function{
 	"Iterate": func(name string, f function) function {
 		p := skeletons.Iterate(name, func(ctx context.Context, block, _ []int) ([]int, error) { return onBlock(f)(ctx, block) },
 			func(_ context.Context, _ []int, results [][]int) ([]int, bool, error) {
-				return each(results, sum), false, nil
+				return each(results, sum), true, nil
 			})
 		return skeletons.Fuse(skeletons.Fuse(eden.Pure(pair), eden.Pure(iteration)), skeletons.Fuse(p.Run, eden.Pure(sum)))
 	},

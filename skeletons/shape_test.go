@@ -75,7 +75,7 @@ var (
 			case 10_000:
 				late = measure()
 			}
-			return state, state[0] < 10_000, nil
+			return state, state[0] == 10_000, nil
 		})
 )
 

@@ -174,12 +174,12 @@ var subjects = map[string]subject{
 		}
 		return obeyEach(ctx, in)
 	}, func(_ context.Context, round []int, _ [][]chore) ([]int, bool, error) {
-		return one(round[0] + 1), round[0] < 2, nil
+		return one(round[0] + 1), round[0] == 2, nil
 	}), iteration)},
 	"Iterate's next": {start: ofValue(skeletons.Iterate("obey/next", func(_ context.Context, in []chore, _ []int) ([]chore, error) { return slices.Clone(in), nil },
 		func(ctx context.Context, round []int, in [][]chore) ([]int, bool, error) {
 			_, err := obeyEach(ctx, in[round[0]])
-			return one(round[0] + 1), round[0] < 2, err
+			return one(round[0] + 1), round[0] == 2, err
 		}), iteration), serial: true},
 	"Stencil": {start: ofValue(skeletons.Stencil("obey/stencil", 1, func(ctx context.Context, _ int, around []chore) (chore, bool, error) {
 		c, err := obey(ctx, around[1])

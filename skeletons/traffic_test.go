@@ -88,7 +88,7 @@ func TestTheCallerRelaysNoMessage(t *testing.T) {
 var countdown = skeletons.Iterate("countdown",
 	func(_ context.Context, part, _ []int) ([]int, error) { return one(len(part)), nil },
 	func(_ context.Context, left []int, _ [][]int) ([]int, bool, error) {
-		return one(left[0] - 1), left[0] > 1, nil
+		return one(left[0] - 1), left[0] == 1, nil
 	})
 
 func TestIterateSendsItsDataOnce(t *testing.T) {

@@ -102,7 +102,7 @@ var iterate = eden.Closure("iterate", func(name string, env []int) eden.Process[
 	return skeletons.Iterate(name, func(ctx context.Context, part []int, _ int) (int, error) {
 		return workOnAll(ctx, part)
 	}, func(_ context.Context, state int, sums []int) (int, bool, error) {
-		return state + sum(sums) + env[0], state == 0, nil
+		return state + sum(sums) + env[0], state != 0, nil
 	})
 })
 

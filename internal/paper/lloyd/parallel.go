@@ -18,7 +18,7 @@ var rounds = skeletons.Iterate("kmeans/iterate",
 	},
 	func(_ context.Context, s State, parts [][]Mean) (State, bool, error) {
 		s = s.Next(parts...)
-		return s, !s.Done(), nil
+		return s, s.Done(), nil
 	})
 
 // Iterate runs the algorithm from s until it is done. The points travel once.
