@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/goeden/goeden/internal/fault"
 	"github.com/goeden/goeden/internal/shape"
 )
 
@@ -33,12 +34,11 @@ import (
 // name that it is given, and must not change env. An env cannot hold streams,
 // futures or reply names.
 //
-// That name holds an unprintable mark, which differs from PE to PE. Append to it to
-// name processes and counters, but keep it out of file names, keys and messages.
+// That name ends in a mark, which differs from PE to PE. Append to it to name
+// processes and counters, but keep it out of file names, keys and results.
 //
-// Build first runs in the caller, so a panic in it is the caller's own. Check a
-// value that comes from outside, such as a pattern or a number of workers, before
-// it becomes env.
+// If build panics, as a skeleton does at a bad option, the process fails with
+// that panic when it is run.
 func Closure[E, A, B any](name string, build func(name string, env E) Process[A, B]) func(env E) Process[A, B] {
 	closure := defineClosure(name, reflect.TypeFor[E](), func(name string, batch any) (*definition, error) {
 		env, err := only[E](batch, nil)
@@ -63,12 +63,17 @@ func defineClosure(name string, env reflect.Type, build func(string, any) (*defi
 // apply returns the process that a closure builds from a batch of one environment.
 func (closure *definition) apply(batch any) (def *definition) {
 	packed, err := snapshot(batch)
-	if err == nil {
-		_, def, err = closure.instantiate(rand.Uint64()|1, packed)
-	}
 	if err != nil {
 		return &definition{name: closure.name, err: fmt.Errorf("the environment of closure %q cannot be sent: %w", closure.name, err)}
 	}
+	fault.Guard(func() (err error) {
+		_, def, err = closure.instantiate(rand.Uint64()|1, packed)
+		return err
+	}, func(err error) {
+		if err != nil {
+			def = &definition{name: closure.name, err: fmt.Errorf("closure %q cannot be built: %w", closure.name, err)}
+		}
+	})
 	return def
 }
 
@@ -83,7 +88,7 @@ type instance struct {
 
 // Go has no goroutine-local state, so a definition finds the instance being
 // built through a mark in its name.
-const markStart, markEnd = "\x00<", ">\x00"
+const markStart, markEnd = "⟦instance ", "⟧"
 
 var building = struct {
 	sync.Mutex

@@ -122,6 +122,19 @@ func TestBadClosures(t *testing.T) {
 	}, rtstest.On(rtstest.Embedded))
 }
 
+func TestPanicWhileTheCallerBuildsAnInstance(t *testing.T) {
+	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
+		defer gauge(t.Name()).Store(0)
+		gauge(t.Name()).Store(1)
+		p := fragile(t.Name())
+		for _, err := range []error{errorOf(p.Run(ctx, 1)), errorOf(eden.Instantiate(ctx, p, 1, eden.On(1)).Await(ctx))} {
+			wraps(t, err, errBoom)
+			says(t, err, `closure "fragile"`, "closure_test.go")
+		}
+		rtstest.Settle(ctx, t)
+	}, rtstest.On(rtstest.Embedded))
+}
+
 func TestPanicWhileAPEBuildsAnInstance(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
 		defer gauge(t.Name()).Store(0)
