@@ -15,6 +15,7 @@ type segment struct {
 	items  any           // a slice of size elements
 	values reflect.Value // the same
 	size   int
+	flat   bool    // its elements keep nothing alive, so it is used again uncleared
 	ends   []int64 // the bytes in items[:i+1], if elements differ in size
 	filled atomic.Int64
 	next   atomic.Pointer[segment]

@@ -3,6 +3,8 @@ package flow
 import (
 	"reflect"
 	"sync"
+
+	"github.com/goeden/goeden/internal/shape"
 )
 
 // A fast stream fills and drops a segment every few microseconds. Used again, it
@@ -30,13 +32,20 @@ func (q *queue) newSegment(size int) *segment {
 	if s.items = s.values.Interface(); q.tally != nil {
 		s.ends = make([]int64, size)
 	}
+	s.flat = size == q.largest() && !shape.Mentions(q.list.Elem(), refers)
 	return s
+}
+
+func refers(t reflect.Type) bool {
+	return t.Kind() > reflect.Array && t.Kind() != reflect.Struct // the kinds before are numbers and bool
 }
 
 // recycle frees a segment, which may be nil, for any queue. No chunk of it may be in use.
 func (s *segment) recycle() {
 	if s != nil {
-		s.values.Clear()
+		if !s.flat {
+			s.values.Clear()
+		}
 		s.filled.Store(0)
 		s.next.Store(nil)
 		sparesOf(s.values.Type()).Put(s)
