@@ -2,7 +2,6 @@ package mapreduce
 
 import (
 	"context"
-	"hash/maphash"
 	"math/bits"
 )
 
@@ -21,7 +20,7 @@ const (
 // order of their arrival, and string keys lie together.
 type table[K comparable, V any] struct {
 	op    func(V, V) V
-	seed  maphash.Seed
+	hash  hasher
 	slots []uint64 // 0 if empty; at most 5 in 8 are not
 	least int      // slots
 	pages [][]Pair[K, V]
@@ -38,7 +37,7 @@ type table[K comparable, V any] struct {
 
 // newTable starts with a number of slots that is a power of two.
 func newTable[K comparable, V any](op func(V, V) V, slots int) *table[K, V] {
-	return &table[K, V]{op: op, seed: maphash.MakeSeed(), slots: make([]uint64, slots), least: slots, keys: newKeeper[K](), values: newKeeper[V]()}
+	return &table[K, V]{op: op, hash: newHasher(), slots: make([]uint64, slots), least: slots, keys: newKeeper[K](), values: newKeeper[V]()}
 }
 
 func (t *table[K, V]) entry(i int) *Pair[K, V] { return &t.pages[i>>pageBits][i&(1<<pageBits-1)] }
@@ -52,8 +51,9 @@ func (t *table[K, V]) add(pairs []Pair[K, V]) error {
 		}
 		slots, mask := t.slots, uint64(len(t.slots)-1)
 		shift := uint(bits.LeadingZeros64(mask)) & 63
+		hashAll(t.hash, batch, &tags)
 		for i := range batch {
-			tags[i] = maphash.Comparable(t.seed, batch[i].Key) &^ (1<<32 - 1)
+			tags[i] &^= 1<<32 - 1
 			places[i] = tags[i] >> shift
 		}
 		if len(slots) > cachedSlots {

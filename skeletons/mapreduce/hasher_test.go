@@ -1,0 +1,25 @@
+package mapreduce
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+// A table places a key by the top of its hash, and is slow if the places crowd.
+func TestRegularIntegerKeysSpreadOverTheSlots(t *testing.T) {
+	const slotBits, keys = 12, 2048
+	r := rand.New(rand.NewPCG(1, 2))
+	for shift := range 50 {
+		for _, step := range []int64{1, -1, 3, 1000} {
+			h, used := hasher{salt: r.Uint64()}, map[uint64]bool{}
+			var hashes [probeBatch]uint64
+			for i := range int64(keys) {
+				hashAll(h, []Pair[int64, int]{{Key: i * step << shift}}, &hashes)
+				used[hashes[0]>>(64-slotBits)] = true
+			}
+			if len(used) < 1500 { // random places would use about 1,612
+				t.Errorf("%d multiples of %d<<%d fell in %d slots", keys, step, shift, len(used))
+			}
+		}
+	}
+}
