@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/goeden/goeden/internal/codec"
 	"github.com/goeden/goeden/internal/flow"
@@ -12,13 +13,16 @@ import (
 )
 
 // A stream starts with firstWindow of credit. While its reader keeps running
-// dry the window doubles, up to maxWindowBytes, out of a budget for the PE.
+// dry the window doubles, up to a ceiling, out of a budget for the PE.
 var firstWindow = flow.Load{Items: 4096, Bytes: 256 << 10}
 
-const (
-	maxWindowBytes = 16 << 20
-	windowBudget   = 128 << 20
-)
+const windowBudget = 128 << 20
+
+// windowCeiling is what a link carries in a round trip at 1 GB/s, within bounds.
+// A slow producer also leaves its reader dry, and then a larger window only holds memory.
+func windowCeiling(roundTrip time.Duration) int64 {
+	return min(max(roundTrip.Nanoseconds(), 4<<20), 16<<20)
+}
 
 // window returns w, less what the runtime does not allow.
 func (s *service) window(w flow.Load) flow.Load {
@@ -176,7 +180,7 @@ func (in *inbox) growth(used flow.Load) flow.Load {
 	if 2*used.Bytes < bytes {
 		return flow.Load{Items: min(in.window.Items, bytes)}
 	}
-	if bytes >= maxWindowBytes {
+	if bytes >= windowCeiling(in.sc.node.RoundTrip(in.port.Peer())) {
 		return flow.Load{}
 	}
 	if in.sc.borrowed.Add(bytes) > windowBudget {

@@ -5,8 +5,11 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/goeden/goeden/eden"
+	"github.com/goeden/goeden/rts"
 	"github.com/goeden/goeden/rts/rtstest"
 	"github.com/goeden/goeden/streams"
 )
@@ -138,6 +141,34 @@ func TestRunAheadIsUnaskedAndBounded(t *testing.T) {
 		stallsAt(ctx, t, call(ctx, t, 1, blobs, flood{t.Name(), 64 << 10}), 4+1)
 		stallsAt(ctx, t, call(ctx, t, 1, blobs, flood{t.Name(), 1 << 20}), 1+1)
 		stallsAt(ctx, t, call(ctx, t, 1, fountains, t.Name()), 4+1)
+	})
+}
+
+var slowBlobs = eden.NewProcess("slowBlobs", eden.Pure(func(name string) streams.Stream[[]byte] {
+	return counted(name, func() []byte {
+		time.Sleep(time.Millisecond)
+		return make([]byte, 64<<10)
+	})
+}))
+
+func TestAWindowGrowsOnlyToFourMebibytesWithNoDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		runtime, err := rts.Start(t.Context(), rts.Config{PEs: 2})
+		check(t, err)
+		defer runtime.Close()
+		ctx := runtime.Context(t.Context())
+		next, stop := streams.Pull(ctx, call(ctx, t, 1, slowBlobs, t.Name()))
+		defer stop()
+		const read = 500
+		for range read {
+			_, _, err := next()
+			check(t, err)
+		}
+		time.Sleep(time.Second)
+		// The reader owes up to half of the window.
+		if ahead := gauge(t.Name()).Load() - read; ahead < 32 || ahead > 64+1 {
+			t.Errorf("the producer is %d elements of 64 KiB ahead", ahead)
+		}
 	})
 }
 

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"io"
 	"math"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/yamux"
 	"github.com/goeden/goeden/internal/flow"
@@ -36,8 +38,9 @@ func newLink(peer, told int) *link {
 	}
 }
 
-// run carries frames both ways until the connection fails or is closed.
-func (l *link) run(conn *wire, dialled bool, receive func(frame) error) error {
+// run carries frames both ways until the connection fails or is closed. It tells
+// timed, early on, how long a round trip takes.
+func (l *link) run(conn *wire, dialled bool, receive func(frame) error, timed func(time.Duration)) error {
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive = false // one late answer would be fatal
 	config.MaxStreamWindowSize = 16 << 20
@@ -70,5 +73,19 @@ func (l *link) run(conn *wire, dialled bool, receive func(frame) error) error {
 		workers.Go(func() { failed <- lane.write(stream, session.CloseChan()) })
 		workers.Go(func() { failed <- lane.read(stream, receive) })
 	}
+	workers.Go(func() { timed(roundTrip(session)) })
 	return <-failed
+}
+
+// roundTrip is the least of a few, since a busy PE answers late. It is 0 if the session ends first.
+func roundTrip(session *yamux.Session) time.Duration {
+	var trips [3]time.Duration
+	for i := range trips {
+		began := time.Now() // Ping's own clock starts after it has sent
+		if _, err := session.Ping(); err != nil {
+			return 0
+		}
+		trips[i] = time.Since(began)
+	}
+	return slices.Min(trips[:])
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"runtime"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,19 +26,53 @@ func TestADeadConnectionIsAFailureNotAnEnd(t *testing.T) {
 	}
 }
 
-func TestALongStallBreaksNothing(t *testing.T) {
+func inBubble(t *testing.T, test func(*testing.T)) {
 	// yamux pools its timers, and none may enter or leave the bubble.
 	emptyPools := func() { runtime.GC(); runtime.GC() }
 	emptyPools()
 	defer emptyPools()
-	synctest.Test(t, func(t *testing.T) {
+	synctest.Test(t, test)
+}
+
+// A farConn takes 10 ms for each write.
+type farConn struct{ net.Conn }
+
+func (c farConn) Write(p []byte) (int, error) {
+	time.Sleep(10 * time.Millisecond)
+	return c.Conn.Write(p)
+}
+
+func TestALinkReportsItsRoundTripAtBothEnds(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		a, b := net.Pipe()
+		trips := make(chan time.Duration, 2)
+		var ends sync.WaitGroup
+		for pe, c := range []net.Conn{farConn{a}, farConn{b}} {
+			ends.Go(func() {
+				_ = newLink(1-pe, 0).run(new(Mesh).newWire(conn{c, c}, 1-pe), pe == 0, nil, func(trip time.Duration) { trips <- trip })
+			})
+		}
+		for range 2 {
+			// A ping and its answer may each wait behind one other write.
+			if trip := next(t, trips); trip < 20*time.Millisecond || trip > 40*time.Millisecond {
+				t.Errorf("a round trip of two writes took %v", trip)
+			}
+		}
+		a.Close()
+		ends.Wait()
+		time.Sleep(time.Second) // a bubble's clock stops with its root, and yamux may be inside a write
+	})
+}
+
+func TestALongStallBreaksNothing(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		a, b := net.Pipe()
 		sender, reader := new(Mesh), new(Mesh)
 		wake := reader.Freeze()
 		out, failed, got := newLink(1, 0), make(chan error, 2), make(chan []byte, 8)
-		go func() { failed <- out.run(sender.newWire(conn{a, a}, 1), true, nil) }()
+		go func() { failed <- out.run(sender.newWire(conn{a, a}, 1), true, nil, func(time.Duration) {}) }()
 		go func() {
-			failed <- newLink(0, 0).run(reader.newWire(conn{b, b}, 0), false, func(f frame) error { got <- f.Data; return nil })
+			failed <- newLink(0, 0).run(reader.newWire(conn{b, b}, 0), false, func(f frame) error { got <- f.Data; return nil }, func(time.Duration) {})
 		}()
 		block := func(i int) []byte { return bytes.Repeat([]byte{byte(i)}, 300<<10) }
 		for i := range cap(got) {

@@ -175,7 +175,8 @@ func (m *Mesh) adopt(tcp net.Conn, dialled bool, handshake func() (*link, error)
 	m.workers.Go(func() {
 		defer close(l.ended)
 		defer context.AfterFunc(m.ctx, func() { l.conn.Close() })()
-		m.broke(l.peer, l.run(l.conn, dialled, func(f frame) error { return m.receive(l.peer, f) }))
+		receive := func(f frame) error { return m.receive(l.peer, f) }
+		m.broke(l.peer, l.run(l.conn, dialled, receive, func(trip time.Duration) { m.Node.SetRoundTrip(l.peer, trip) }))
 	})
 	return nil
 }

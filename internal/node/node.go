@@ -72,6 +72,7 @@ type Node struct {
 	closing sync.Once
 
 	successors sync.Map // on PE 0: from a lost PE to its one recruitment
+	roundTrips sync.Map // from a PE to a time.Duration
 
 	mu      sync.Mutex
 	ports   map[portKey]*Port
@@ -105,6 +106,16 @@ func (n *Node) Self() int { return n.self }
 
 // SharesMemory reports whether a message to pe may carry a Value.
 func (n *Node) SharesMemory(pe int) bool { return pe == n.self || n.network.SharesMemory() }
+
+// SetRoundTrip is how the network reports its delay to pe and back.
+func (n *Node) SetRoundTrip(pe int, trip time.Duration) { n.roundTrips.Store(pe, trip) }
+
+// RoundTrip returns that delay, or 0 if none was reported.
+func (n *Node) RoundTrip(pe int) time.Duration {
+	reported, _ := n.roundTrips.Load(pe)
+	trip, _ := reported.(time.Duration)
+	return trip
+}
 
 type nodeKey struct{}
 

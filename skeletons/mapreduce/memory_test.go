@@ -22,7 +22,7 @@ func memStats() (stats runtime.MemStats) {
 }
 
 // With these options the workers are PEs 1 and 2, which are fresh OS processes.
-// The window is fixed, since one that grows to 16 MiB would hide a budget of 4.
+// The window is fixed, since one that grows would hide a budget of 4 MiB.
 var freshWorkers = []rtstest.Option{rtstest.On(rtstest.Processes), rtstest.PEs(3), rtstest.Windows(32)}
 
 type budgeted struct {
