@@ -211,3 +211,14 @@ func TestSortAndTopAgreeWithSlices(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldGoesFromLeftToRight(t *testing.T) {
+	const letters = "abcdefghijklm"
+	for n := range len(letters) + 1 {
+		got, err := streams.Fold(t.Context(), streams.Of([]byte(letters[:n])...), func(s string, c byte) string { return s + string(c) }, ">")
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, got, ">"+letters[:n])
+	}
+}
