@@ -53,11 +53,12 @@ func get[T any](t *testing.T, what ...string) (object T) {
 	return object
 }
 
+// apply creates a Job. Its pods share their host's network, and PE 0's port is
+// fixed, so the tests that call it cannot run in parallel.
 func apply(t *testing.T, job string, pes int, program ...string) *kubelet {
 	if os.Getenv("KUBERNETES_BIN") == "" {
 		t.Skip("there are no Kubernetes servers: see .ci/clusters")
 	}
-	t.Parallel()
 	manifests := start(t, fmt.Sprintf("goeden kube --image example.com/%s:1 -n %d --cpu 500m --memory 1Gi --", job, pes), program[1:]...).Succeeds()
 	start(t, "kubectl apply --validate=strict -f -").Tell(manifests).Succeeds()
 	return &kubelet{t: t, job: job, entrypoint: program[0], names: write(t, t.TempDir(), "")}
