@@ -115,7 +115,7 @@ func (r *Run) Ends(status int, parts ...string) Outcome {
 	r.t.Helper()
 	got := r.Wait()
 	if got.Status != status {
-		r.t.Errorf("want status %d, got %+.2000v", status, got)
+		r.t.Errorf("want status %d, got %d\nstdout: %.2000s\nstderr: %.2000s", status, got.Status, got.Stdout, got.Stderr)
 	}
 	expect(r.t, "stderr", got.Stderr, parts)
 	return got
