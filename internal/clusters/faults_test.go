@@ -27,7 +27,7 @@ func expectLossSurvived(t *testing.T, run *specimen.Run, program string, slurm b
 	run.Input.Close()
 	got := run.Wait()
 	if !slurm && got.Status != 0 || strings.Contains(got.Stderr, program+": ") {
-		t.Errorf("PE 0 failed: %+.2000v", got)
+		t.Errorf("PE 0 failed: %v", got)
 	}
 	expectNothingLeft(t, program)
 	return got

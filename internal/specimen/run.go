@@ -38,6 +38,11 @@ type Outcome struct {
 	Status         int // -1 after a signal
 }
 
+// String cuts long output short, for a test's message.
+func (o Outcome) String() string {
+	return fmt.Sprintf("status %d\nstdout: %.2000s\nstderr: %.2000s", o.Status, o.Stdout, o.Stderr)
+}
+
 // Start runs a command. Leading words of the form NAME=value are variables, as in a shell.
 func Start(t *testing.T, words ...string) *Run {
 	t.Helper()
@@ -115,7 +120,7 @@ func (r *Run) Ends(status int, parts ...string) Outcome {
 	r.t.Helper()
 	got := r.Wait()
 	if got.Status != status {
-		r.t.Errorf("want status %d, got %d\nstdout: %.2000s\nstderr: %.2000s", status, got.Status, got.Stdout, got.Stderr)
+		r.t.Errorf("want status %d, got %v", status, got)
 	}
 	expect(r.t, "stderr", got.Stderr, parts)
 	return got
