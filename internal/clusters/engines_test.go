@@ -16,8 +16,11 @@ import (
 	"github.com/goeden/goeden/internal/specimen"
 )
 
+// A job waits in the queue while Slurm clears up after the last. With --quiet
+// Slurm does not say so, and still passes on its errors and all that tasks print.
 const (
-	srun       = "srun -N2 -n4 --ntasks-per-node 2"
+	quietSrun  = "srun --quiet"
+	srun       = quietSrun + " -N2 -n4 --ntasks-per-node 2"
 	allocation = "salloc --quiet -N2 --ntasks-per-node 2 "
 	invitation = "EDEN_ADDRESS=n1:7077 EDEN_SECRET=a-secret-of-this-test "
 )
@@ -115,7 +118,7 @@ func TestBatchJobsStepsAndArraysDoNotMix(t *testing.T) {
 }
 
 func TestALaterBatchJobJoins(t *testing.T) {
-	run := start(t, invitation+"srun -N1 -n2 -w n1", specimen.Command()...)
+	run := start(t, invitation+quietSrun+" -N1 -n2 -w n1", specimen.Command()...)
 	expectHosts(t, run.Census(), "n1 n1")
 	later := start(t, strings.Replace(invitation, "ADDRESS", "JOIN", 1)+"sbatch --wait --quiet -n2 -w n2", "--wrap", "srun "+strings.Join(specimen.Command(), " "))
 	run.Ask("await 4")

@@ -80,7 +80,7 @@ func TestSSHPassesArgumentsUntouchedAndNamesAHostThatFails(t *testing.T) {
 
 func TestAWorkerThatSpinsForHalfAMinuteIsNotLost(t *testing.T) {
 	t.Parallel()
-	run := start(t, "GOMAXPROCS=1 srun -N2 -n2", specimen.Command()...)
+	run := start(t, "GOMAXPROCS=1 "+quietSrun+" -N2 -n2", specimen.Command()...)
 	run.Ask("1 spin 30s", "30s")
 	run.Succeeds()
 }
