@@ -16,7 +16,8 @@ import (
 func TestACaptureShowsNeitherTheDataNorTheSecret(t *testing.T) {
 	const data, secret, end = "the-payroll-of-june", "a-secret-of-this-test", "the-capture-is-complete"
 	for tls, readable := range map[string]bool{"on": false, "off": true} {
-		capture := start(t, "sh -c", "exec tcpdump -i lab -l --immediate-mode -nA host n1 and host n2 2>&1")
+		// The buffer holds the whole run. With --immediate-mode it would give each packet 64 KiB, and overflow.
+		capture := start(t, "sh -c", "exec tcpdump -i lab -l -B 32768 -nA host n1 and host n2 2>&1")
 		for !strings.Contains(capture.Line(), "listening on") {
 			continue
 		}
@@ -29,6 +30,9 @@ func TestACaptureShowsNeitherTheDataNorTheSecret(t *testing.T) {
 			line = capture.Line()
 		}
 		specimen.Signal(t, capture.Process.Pid, syscall.SIGTERM)
+		if summary := capture.Wait().Stdout; !strings.Contains(summary, "\n0 packets dropped by kernel") {
+			t.Fatalf("the capture has gaps: %s", summary)
+		}
 		if text := seen.String(); !strings.Contains(text, "goeden") || strings.Contains(text, secret) || strings.Contains(text, data) != readable {
 			t.Errorf("with TLS %s, the capture is:\n%s", tls, text)
 		}
