@@ -24,6 +24,8 @@ down) echo "ssh: connect to host down: No route to host" >&2; exit 255 ;;
 alien) printf '\ngoeden host: Plan9 mips\n'; exec cat ;;
 mute) exec cat ;;
 deaf) exec </dev/null ;;
+interrupted) kill -INT $$ ;;
+password) trap ': >"$0.echo"; exit 1' TERM; mkfifo "$0.tty"; read password <>"$0.tty" ;;
 jump*) # as a jump host's sshd would
 	mkdir "$0.login.$1"; sleep 0.5; waiting=$(ls -d "$0".login.* 2>/dev/null | wc -l); rmdir "$0.login.$1"
 	[ $waiting -le 10 ] || { echo "past MaxStartups" >&2; exit 255; } ;;
@@ -114,6 +116,27 @@ func TestSSHNamesAHostThatFails(t *testing.T) {
 	specimen.With(t, overSSH(t, "a slots=2", "EDEN_PES=3").variables...).Ends(1, "add up to 2")
 	specimen.Start(t, append(overSSH(t, "a").variables, specimen.Command("-children-exit")...)...).
 		Ends(1, "PE 1 on a ended before it joined the job: exit status 3", "\tno licence")
+}
+
+// A terminal interrupts the clients along with PE 0, and they may hear it first.
+func TestAnInterruptedClientKeepsItsHost(t *testing.T) {
+	run := specimen.With(t, overSSH(t, "interrupted").variables...)
+	run.Ask("1 echo alive", "alive")
+	run.Succeeds()
+}
+
+func TestCtrlCAtAPasswordPromptLetsSSHRestoreTheTerminal(t *testing.T) {
+	t.Parallel()
+	c := overSSH(t, "password")
+	run := specimen.With(t, c.variables...)
+	specimen.Eventually(t, time.Minute, func() error {
+		_, err := os.Stat(c.script + ".tty")
+		return err
+	})
+	expectEqual(t, specimen.Outcome{Stderr: "rts.test: interrupted\n", Status: 130}, run.Interrupt().Wait())
+	if _, err := os.Stat(c.script + ".echo"); err != nil {
+		t.Errorf("the client was not asked to end: %v", err)
+	}
 }
 
 func TestHostsClearUpByThemselves(t *testing.T) {

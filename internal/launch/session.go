@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -15,6 +16,7 @@ import (
 type session struct {
 	config  Config
 	client  *exec.Cmd
+	dismiss func()        // asks the client to end, and soon kills it
 	logins  chan struct{} // holds a token for each session that is logging in
 	stderr  *lineWriter   // the client's, kept to explain a failure
 	begin   sync.Once
@@ -29,15 +31,21 @@ type session struct {
 }
 
 func newSession(config Config, client, host string, logins chan struct{}) *session {
+	ctx, dismiss := context.WithCancel(context.Background())
 	s := &session{
 		config: config,
 		logins: logins,
-		client: exec.Command("sh", "-c", "exec env "+client+` "$@"`, "ssh", host),
-		stderr: &lineWriter{to: io.Discard, lock: new(sync.Mutex)},
-		ready:  make(chan struct{}), gone: make(chan struct{}), closing: make(chan struct{}),
+		// A terminal interrupts the client too, and it is for PE 0 to end the job.
+		// In a process group of its own, the client could not ask for a password.
+		client:  exec.CommandContext(ctx, "sh", "-c", "trap '' INT; exec env "+client+` "$@"`, "ssh", host),
+		dismiss: dismiss,
+		stderr:  &lineWriter{to: io.Discard, lock: new(sync.Mutex)},
+		ready:   make(chan struct{}), gone: make(chan struct{}), closing: make(chan struct{}),
 		children: map[int]*child{},
 	}
 	s.client.Stderr, s.client.WaitDelay = s.stderr, exitGrace/3
+	// Killed at a password prompt, ssh would leave the terminal without echo.
+	s.client.Cancel = func() error { return s.client.Process.Signal(syscall.SIGTERM) }
 	return s
 }
 
@@ -124,7 +132,7 @@ func (s *session) converse() error {
 	}
 
 	in.Close() // the steward ends its children, and the script removes the program
-	impatient := time.AfterFunc(exitGrace, func() { _ = s.client.Process.Kill() })
+	impatient := time.AfterFunc(exitGrace, s.dismiss)
 	defer impatient.Stop()
 	_ = s.client.Wait() // the outcome is in ProcessState
 	s.stderr.finish()
