@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"net"
-	"runtime"
+	"os"
+	"os/exec"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -26,12 +27,18 @@ func TestADeadConnectionIsAFailureNotAnEnd(t *testing.T) {
 	}
 }
 
+// inBubble runs a test on a fake clock, in a process of its own. yamux shares
+// one pool of timers among all sessions, and a real timer would stop that clock.
 func inBubble(t *testing.T, test func(*testing.T)) {
-	// yamux pools its timers, and none may enter or leave the bubble.
-	emptyPools := func() { runtime.GC(); runtime.GC() }
-	emptyPools()
-	defer emptyPools()
-	synctest.Test(t, test)
+	if os.Getenv("IN_BUBBLE") != "" {
+		synctest.Test(t, test)
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=2m")
+	child.Env = append(os.Environ(), "IN_BUBBLE=1")
+	if out, err := child.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
+		t.Errorf("%v\n%s", err, out)
+	}
 }
 
 // A farConn takes 10 ms for each write.
