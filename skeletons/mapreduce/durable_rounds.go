@@ -48,7 +48,8 @@ func supervise(ctx context.Context, pool eden.Process[streams.Stream[chore], str
 }
 
 func (s *supervisor) run(ctx context.Context) error {
-	for setbacks, tries := 0, 0; ; {
+	tries := make([]int, s.partitions)
+	for setbacks := 0; ; {
 		if err := s.round(ctx, "map tasks", s.unmapped(ctx), s.mapTask, func(r receipt) error { s.mapped[r.index] = r.at; return nil }); err != nil {
 			return err
 		}
@@ -58,19 +59,22 @@ func (s *supervisor) run(ctx context.Context) error {
 		left := missing(s.reduced)
 		tried := left[:max(1, len(left)>>(2*max(0, setbacks-1)))]
 		if len(s.unmapped(ctx)) == 0 {
-			if tries >= 2 && slices.ContainsFunc(s.mapped, func(at spot) bool { return at.pe == eden.SelfPE(ctx) }) {
-				return s.giveUp(left, tries, ", and only the caller's is left")
+			// Those tried are always the first of those left, so the first was tried most.
+			if most := tries[left[0]]; most >= 2 && slices.ContainsFunc(s.mapped, func(at spot) bool { return at.pe == eden.SelfPE(ctx) }) {
+				return s.giveUp(left, most, ", and only the caller's is left")
 			}
 			if err := s.reduce(ctx, tried); err != nil {
 				return err
 			}
-			tries++
+			for _, partition := range tried {
+				tries[partition]++
+			}
 		}
 		switch now := len(missing(s.reduced)); {
 		case now == 0:
 			return nil
 		case now < len(left):
-			setbacks, tries = 0, 1
+			setbacks = 0
 		}
 		if setbacks++; setbacks == maxSetbacks {
 			return s.giveUp(tried, setbacks, "")
