@@ -213,16 +213,22 @@ func TestLostWorkersAreReplacedOrDoneWithout(t *testing.T) {
 	for name, options := range map[string][]rtstest.Option{"replaced": nil, "fixed": {rtstest.FixedPEs()}} {
 		t.Run(name, func(t *testing.T) {
 			rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-				var last atomic.Int64
-				kill := sync.OnceFunc(func() { rtstest.Kill(ctx, t, 2); rtstest.Kill(ctx, t, 1) })
+				var kill sync.Once
+				var usedPE0, usedNewPE atomic.Bool
 				in, want := stops(t, 8, 10, func(_ context.Context, v checkpoint.Visit) {
-					if last.Store(int64(v.PE)); v.Item == 25 {
-						kill()
+					switch {
+					case v.PE == 0:
+						usedPE0.Store(true)
+					case v.PE > 2:
+						usedNewPE.Store(true)
+					case v.Item == 25:
+						// The visitor goes last: while it is held, it cannot take an item to a second loss.
+						kill.Do(func() { rtstest.Kill(ctx, t, 3-v.PE); rtstest.Kill(ctx, t, v.PE) })
 					}
 				})
 				same(t, "results", want, all(ctx, t, run(ctx, visitJoin, streams.Of(in...))))
-				if pe := last.Load(); (name == "fixed") != (pe == 0) || pe == 1 || pe == 2 {
-					t.Errorf("the last item ran on PE %d", pe)
+				if usedPE0.Load() != (name == "fixed") || usedNewPE.Load() != (name == "replaced") {
+					t.Errorf("items ran on PE 0: %v; on a new PE: %v", usedPE0.Load(), usedNewPE.Load())
 				}
 			}, append(options, rtstest.On(rtstest.Embedded, rtstest.Processes))...)
 		})
