@@ -54,9 +54,7 @@ func (f *format) columnarFile(name string, source io.ReaderAt, size int64, recor
 		Folder: folderColumns(name).lookup, Parser: parserOf,
 	}
 	for _, c := range f.conditions {
-		if c.index != nil {
-			file.Filters = append(file.Filters, columnar.Filter{Index: c.index, Admits: c.admitsValues})
-		}
+		file.Filters = append(file.Filters, columnar.Filter{Index: c.index, Admits: c.admitsValues})
 	}
 	return file
 }

@@ -13,7 +13,7 @@ import (
 
 // A condition is a [Where] as plain data.
 type condition struct {
-	index    []int // of the field, or nil if only folders have the column
+	index    []int // of the field
 	operator operator
 	values   []scalar // in order
 }
@@ -113,9 +113,6 @@ func (c *condition) isMetBy(record reflect.Value) bool {
 // applyConditions drops the records that fail one. A bad record cannot be judged, and is kept.
 func (r *reading) applyConditions() {
 	for _, c := range r.conditions {
-		if c.index == nil {
-			continue
-		}
 		use := r.use
 		r.useBatch = nil
 		r.use = func(bad error) error {

@@ -38,7 +38,10 @@ func (s *settings) eachSplit(ctx context.Context, record reflect.Type, paths []s
 	if err != nil {
 		return err
 	}
-	inputs = s.skipPartitions(ctx, record, inputs)
+	inputs, err = s.skipPartitions(ctx, inputs)
+	if err != nil {
+		return err
+	}
 	s.expect(ctx, inputs)
 	var group []piece
 	var size int64

@@ -7,7 +7,7 @@
 // MiB of whole records lie, so it is cheap to send, and each worker reads its own. The cuts depend
 // on the files and the options alone, and every record is in one split.
 //
-// [Where] keeps some of the records, and skips the files that cannot hold any. Package parquet,
+// [Where] keeps some of the records, and [WhereFolder] some of the files. Package parquet,
 // below this one, gives the same splits for Parquet files. [Of] makes a split from records in
 // memory, for a job's test.
 //

@@ -18,7 +18,9 @@ type settings struct {
 	sizeGiven bool
 	inline    bool
 	stdin     io.Reader
-	wheres    []where // until the type of the records makes them conditions
+
+	wheres       []where // until the type of the records makes them conditions
+	whereFolders []where
 }
 
 // A format is all that a worker needs to know to read a split.
@@ -91,7 +93,7 @@ func (s *settings) mustBeCSV(option string) error {
 }
 
 func (s *settings) mustSuitWriting() error {
-	choosesInput := s.inline || s.stdin != nil || s.splitSize != defaultSplitSize || s.wheres != nil
+	choosesInput := s.inline || s.stdin != nil || s.splitSize != defaultSplitSize || s.wheres != nil || s.whereFolders != nil
 	describesInput := s.backslash || s.skip != 0 || s.needsEnd || s.given != nil
 	if choosesInput || describesInput {
 		return errors.New("one of the options is for reading, and does not apply to writing")

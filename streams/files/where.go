@@ -11,40 +11,25 @@ import (
 	"github.com/goeden/goeden/streams/files/internal/mapping"
 )
 
-// Where keeps only the records whose column compares so with a value. The operator is
+// Where keeps only the records whose field compares so with a value. The operator is
 // "=", "!=", "<", "<=", ">" or ">=". With several values, "=" asks for one of them and
-// "!=" for none. A field with no value meets no condition.
+// "!=" for none.
 //
 //	files.Where("day", ">=", march), files.Where("shop", "=", "north", "east")
 //
-// The column is a field of the records, or else the name in a folder such as
-// day=2025-03-04. A field has the value that it has without Where, so a file's own column counts
-// before its folder. A file whose folder rules it out is skipped, unless its header or footer has that
-// column too. A Parquet row group whose statistics rule it out is not read.
+// All the conditions that are given must hold. A field with no value meets none, and nor does NaN.
+// The values must fit the field's type.
 //
-// In an object store, one file's columns stand for those of its whole table. In JSON Lines, the first
-// 64 KiB of one file do. There, read files with and without the column in separate calls, if it may
-// differ from their folder.
-//
-// All the conditions that are given must hold. NaN meets none. The values must fit the field's
-// type.
-//
-// A folder's name is read as the field's type, or else as that of the values, so month=9 is less
-// than 10. For a time.Time, a date is its midnight in UTC.
+// Data is left unread only if it cannot hold a wanted record. That is a Parquet row group whose
+// statistics rule it out, or a CSV or Parquet file whose field comes from a folder such as
+// day=2025-03-04. To know that, the caller reads the file's header or footer, since a file's own
+// column counts before its folder. JSON Lines are always read, since any record may have the key.
+// [WhereFolder] skips files without opening them.
 func Where[V cmp.Ordered | ~bool | time.Time](column, operator string, values ...V) Option {
-	w := where{column: column, operator: operator}
-	for _, v := range values {
-		w.values = append(w.values, reflect.ValueOf(v))
-	}
+	w, err := newWhere(column, operator, values)
 	return func(s *settings) error {
-		_, known := operators[operator]
-		switch {
-		case !known:
-			return fmt.Errorf("files.Where: %q is not one of =, !=, <, <=, > and >=", operator)
-		case len(values) == 0:
-			return fmt.Errorf("files.Where: there is no value to compare %q with", column)
-		case len(values) > 1 && operator != "=" && operator != "!=":
-			return fmt.Errorf("files.Where: %s takes one value, not %d", operator, len(values))
+		if err != nil {
+			return fmt.Errorf("files.Where: %w", err)
 		}
 		s.wheres = append(s.wheres, w)
 		return nil
@@ -54,9 +39,25 @@ func Where[V cmp.Ordered | ~bool | time.Time](column, operator string, values ..
 type where struct {
 	column, operator string
 	values           []reflect.Value
+	field            columnar.Field // what is compared; for a folder, a value like those given
+	condition        condition
+}
 
-	// What a folder's name is read as: the field, or else a value like those given.
-	field columnar.Field
+func newWhere[V any](column, operator string, values []V) (where, error) {
+	w := where{column: column, operator: operator}
+	for _, v := range values {
+		w.values = append(w.values, reflect.ValueOf(v))
+	}
+	_, known := operators[operator]
+	switch {
+	case !known:
+		return w, fmt.Errorf("%q is not one of =, !=, <, <=, > and >=", operator)
+	case len(values) == 0:
+		return w, fmt.Errorf("there is no value to compare %q with", column)
+	case len(values) > 1 && operator != "=" && operator != "!=":
+		return w, fmt.Errorf("%s takes one value, not %d", operator, len(values))
+	}
+	return w, nil
 }
 
 // resolveWheres finds the field of each, and makes the conditions.
@@ -71,18 +72,17 @@ func (s *settings) resolveWheres(record reflect.Type) error {
 	}
 	for i := range s.wheres {
 		w := &s.wheres[i]
-		w.field = columnar.Field{Name: w.column, Type: w.values[0].Type()}
-		switch found, _, tied := mapping.Closest(names, w.column); {
+		found, _, tied := mapping.Closest(names, w.column)
+		switch {
 		case tied:
 			return fmt.Errorf("files.Where: more than one field of %v is named %q", record, w.column)
-		case found >= 0:
-			w.field = fields[found]
+		case found < 0:
+			return fmt.Errorf("files.Where: %v has no field %q: add one, or use files.WhereFolder for folders such as %[2]s=value", record, w.column)
 		}
-		c, err := w.condition()
-		if err != nil {
+		if err := w.bind(fields[found]); err != nil {
 			return fmt.Errorf("files.Where: %w", err)
 		}
-		s.conditions = append(s.conditions, c)
+		s.conditions = append(s.conditions, w.condition)
 	}
 	return nil
 }
@@ -106,18 +106,20 @@ func (f *format) fieldsOf(record reflect.Type) (all []columnar.Field) {
 	return all
 }
 
-func (w *where) condition() (condition, error) {
-	c := condition{index: w.field.Index, operator: operators[w.operator]}
-	t := mapping.Unwrapped(w.field.Type)
+// bind makes the condition for a field.
+func (w *where) bind(field columnar.Field) error {
+	c := condition{index: field.Index, operator: operators[w.operator]}
+	t := mapping.Unwrapped(field.Type)
 	for _, v := range w.values {
 		converted, ok := convertExactly(v, t)
 		if !ok {
-			return c, fmt.Errorf("the %v %v cannot be compared with %q, whose type is %v", v.Type(), v, w.column, t)
+			return fmt.Errorf("the %v %v cannot be compared with %q, whose type is %v", v.Type(), v, w.column, t)
 		}
 		c.values = append(c.values, scalarOf(converted))
 	}
 	slices.SortFunc(c.values, scalar.compare)
-	return c, nil
+	w.field, w.condition = field, c
+	return nil
 }
 
 // convertExactly lets a constant stand for any type of number that holds it. A float32

@@ -1,13 +1,17 @@
 package files_test
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/goeden/goeden/internal/testing/memstore"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
 )
@@ -59,27 +63,37 @@ func TestWhereKeepsTheRecordsThatMeetIt(t *testing.T) {
 	same(t, []string{"x", "3"}, []string{entries[0].Text, entries[1].Text})
 }
 
-func TestWhereSkipsFilesByTheirFolders(t *testing.T) {
+type monthly struct{ V, Month int }
+
+func TestWhereFolderOpensNoOtherFile(t *testing.T) {
 	const unreadable = "PK\x03\x04"
 	months := []string{tree(t, map[string]string{
-		"month=9/a": unreadable, "month=10/a": "v\n1\n", "month=11/a": "v\n2\n", "month=__HIVE_DEFAULT_PARTITION__/a": unreadable,
+		"month=9/a": unreadable, "month=10/a": "v\n1\n", "month=11/a": "v,month\n2,3\n", "month=__HIVE_DEFAULT_PARTITION__/a": unreadable,
 	})}
-	late := files.Where("month", ">", 9)
-	type monthly struct{ V, Month int }
-	same(t, []monthly{{1, 10}, {2, 11}}, read(t, files.CSVOf[monthly](months, late)))
+	late := files.WhereFolder("month", ">", 9)
+	same(t, []monthly{{1, 10}, {2, 3}}, read(t, files.CSVOf[monthly](months, late)))
+	same(t, []monthly{{1, 10}}, read(t, files.CSVOf[monthly](months, late, files.Where("month", ">", 9))))
 	same(t, []struct{ V int }{{1}, {2}}, read(t, files.CSVOf[struct{ V int }](months, late)))
-	same(t, []string{"v", "2"}, read(t, files.Lines(months, late, files.Where("month", "!=", "10"))))
-	same(t, nil, read(t, files.Lines(months, files.Where("month", "=", 12))))
-	says(t, failure(t, files.Lines(months, files.Where("month", "=", true))), `its folder gives month the value "10"`)
-	same(t, nil, read(t, files.Lines([]string{tree(t, map[string]string{"month=1/a": "PK\x03\x04"})}, late)))
+	same(t, []string{"v", "1"}, read(t, files.Lines(months, late, files.WhereFolder("month", "!=", "11"))))
+	same(t, nil, read(t, files.Lines(months, files.WhereFolder("month", "=", 12))))
+	lines := memstore.New(true, map[string]string{"month=1/a": unreadable, "month=11/a": `{"v": 2}`})
+	same(t, []monthly{{2, 11}}, read(t, files.JSONLines[monthly]([]string{lines.URL}, late)))
+	same(t, 1, lines.Requests("Open"))
 
-	lines := []string{tree(t, map[string]string{"month=1/a": unreadable, "month=10/a": "", "month=11/a": `{"v": 2}`})}
-	same(t, []monthly{{2, 11}}, read(t, files.JSONLines[monthly](lines, late)))
-	withColumn := tree(t, map[string]string{"month=1/a": "v,month\n3,12\n"})
-	same(t, []monthly{{1, 10}, {2, 11}, {3, 12}}, read(t, files.CSVOf[monthly]([]string{months[0], withColumn}, late)))
+	says(t, failure(t, files.Lines(months, files.WhereFolder("month", "=", true))), `its folder gives month the value "10"`)
+	says(t, failure(t, files.Lines(months, files.WhereFolder("year", "=", 1))), "no folder such as year=value")
+	says(t, failure(t, files.Lines(months, files.WhereFolder("month", "==", 1))), `files.WhereFolder: "==" is not one of`)
+	says(t, failure(t, files.Lines(months, files.Where("month", ">", 9))), "use files.WhereFolder")
+	says(t, failure(t, files.CSVOf[monthly](months, files.Where("month", ">", 9))), "files.WhereFolder would skip this file")
+}
 
+func TestWhereReadsAFolderAsItsField(t *testing.T) {
+	late := files.Where("month", ">", 9)
+	months := []string{tree(t, map[string]string{
+		"month=9/a": "v\njunk\n", "month=9/b": "", "month=10/a": "v\n1\n", "month=__HIVE_DEFAULT_PARTITION__/a": "v\njunk\n",
+	})}
+	same(t, []monthly{{1, 10}}, read(t, files.CSVOf[monthly](months, late)))
 	says(t, failure(t, files.CSVOf[monthly]([]string{tree(t, map[string]string{"month=junk/a": "v\n1\n"})}, late)), `its folder gives Month the value "junk"`)
-
 	type priced struct{ V, Price float64 }
 	prices := []string{tree(t, map[string]string{"price=1.250/a": "v\n1\n"})}
 	same(t, []priced{{1, 1250}}, read(t, files.CSVOf[priced](prices, files.DecimalMark(','), files.Where("price", ">", 2))))
@@ -109,15 +123,31 @@ func TestWhereComparesTheColumnThatContradictsItsFolder(t *testing.T) {
 }
 
 func TestWhereFindsAColumnThatOnlySomeFilesHave(t *testing.T) {
-	type monthly struct{ V, Month int }
-	table := []string{tree(t, map[string]string{
-		"month=1/a": "v\n1\n", "month=1/b": "v,month\n2,12\n3,1\n", "month=2/a": "v\n4\n", "month=12/a": "v\n5\n",
-	})}
-	splits := func() streams.Stream[files.Split[monthly]] {
-		return files.CSVOf[monthly](table, files.Where("month", "=", 12))
+	table := map[string]string{"month=1/a": "v\n1\n", "month=1/b": "v,month\n2,12\n3,1\n", "month=2/a": "v\n4\n", "month=12/a": "v\n5\n"}
+	lines := map[string]string{
+		"month=1/a":  `{"v": 1}`,
+		"month=1/b":  strings.Repeat(`{"v": 3}`+"\n", 10_000) + `{"v": 2, "month": 12}`,
+		"month=12/a": `{"v": 5}`,
 	}
-	same(t, []monthly{{2, 12}, {5, 12}}, read(t, splits()))
-	same(t, len("v,month\n2,12\n3,1\n")+len("v\n5\n"), listed(t, splits())[0].Size())
+	onDisk := func(texts map[string]string) []string { return []string{tree(t, texts)} }
+	inStore := func(texts map[string]string) []string { return []string{memstore.New(true, texts).URL} }
+	december, want := files.Where("month", "=", 12), []monthly{{2, 12}, {5, 12}}
+	for _, paths := range []func(map[string]string) []string{onDisk, inStore} {
+		same(t, want, read(t, files.CSVOf[monthly](paths(table), december)))
+		same(t, want, read(t, files.JSONLines[monthly](paths(lines), december)))
+		same(t, len(table["month=1/b"]+table["month=12/a"]), listed(t, files.CSVOf[monthly](paths(table), december))[0].Size())
+	}
+}
+
+func TestWhereSkipsNoFileThatItCannotAsk(t *testing.T) {
+	store := memstore.New(true, map[string]string{"month=1/a": "v\n1\n", "month=1/b": "v,month\n2,12\n"})
+	store.Before = func(_ context.Context, method, key string) error {
+		if method == "Open" && key == "month=1/b" {
+			return fs.ErrPermission
+		}
+		return nil
+	}
+	says(t, failure(t, files.CSVOf[monthly]([]string{store.URL}, files.Where("month", "=", 12))), "month=1/b", "permission denied")
 }
 
 // A reckoned record has its own idea of its month, which no folder fills.
@@ -130,11 +160,7 @@ func (r *reckoned) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-func TestWhereKeepsJSONRecordsThatTheFirstLineSaysNothingOf(t *testing.T) {
-	table := func(text string) []string { return []string{tree(t, map[string]string{"month=1/a": text})} }
-	type monthly struct{ V, Month int }
-	late, want := files.Where("month", "=", 12), []monthly{{2, 12}}
-	same(t, want, read(t, files.JSONLines[monthly](table(`{"v": 1}`+"\n"+`{"v": 2, "month": 12}`), late)))
-	same(t, want, read(t, files.JSONLines[monthly](table(`{"version": 1}`+"\n"+`{"v": 2, "month": 12}`), late, files.SkipLines(1))))
-	same(t, []reckoned{{12}}, read(t, files.JSONLines[reckoned](table(`{"quarter": 4}`), late)))
+func TestWhereComparesWhatARecordDecodesItselfTo(t *testing.T) {
+	table := []string{tree(t, map[string]string{"month=1/a": `{"quarter": 4}`})}
+	same(t, []reckoned{{12}}, read(t, files.JSONLines[reckoned](table, files.Where("month", "=", 12))))
 }

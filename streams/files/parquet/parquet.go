@@ -92,7 +92,7 @@ import (
 //
 // A missing column, a null in a field that cannot be empty, and a value that does not
 // fit its field are errors that name the file and the column. The options that apply are
-// [files.Where], [files.SplitSize], [files.MaxRecord], [files.Inline] and [files.Stdin].
+// [files.Where], [files.WhereFolder], [files.SplitSize], [files.MaxRecord], [files.Inline] and [files.Stdin].
 //
 // The caller reads the footer of each large file. Small files are grouped, and left to the workers.
 // Standard input or a pipe is first copied to a temporary file, since the footer comes last. Under

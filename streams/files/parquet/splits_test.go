@@ -126,7 +126,8 @@ func TestFoldersFillFields(t *testing.T) {
 	says(t, failure[struct{ Floor int }](t, folder), "cannot be empty")
 
 	must(t, os.WriteFile(filepath.Join(folder, "day=2025-03-04", "damaged.parquet"), []byte("PAR1"), 0o600))
-	same(t, want[1:], read[dated](t, folder, files.Where("day", ">", fourth)))
+	says(t, failure[dated](t, folder, files.Where("day", ">", fourth)), "damaged.parquet", "files.WhereFolder")
+	same(t, want[1:], read[dated](t, folder, files.WhereFolder("day", ">", fourth)))
 }
 
 func TestWhereFindsAColumnThatOnlySomeFilesHave(t *testing.T) {
