@@ -150,7 +150,7 @@ func (s *hashing) error(h uint64, err error) uint64 {
 	in := d.described()
 	causes, joined := causesOf(err)
 	h = mix(addText(addText(mix(h, 1), in.typ), in.text), in.aliases)
-	h = mix(h, uint64(in.place))
+	h = mix(h, in.identity)
 	if joined {
 		h = mix(h, 1)
 	}

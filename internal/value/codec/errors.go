@@ -12,9 +12,12 @@ import (
 // A value of type error is one of:
 //
 //	nil
-//	index                                         a standard sentinel
-//	[type, value]                                 a registered type, as in any interface
-//	[type, text, aliases, place, joined, causes]  a stand-in
+//	index                                            a standard sentinel
+//	[type, value]                                    a registered type, as in any interface
+//	[type, text, aliases, identity, joined, causes]  a stand-in
+//
+// A copy of a pointer is not equal to it. So a sentinel of a registered type is a stand-in,
+// for errors.Is, whose one cause is the copy, for errors.As.
 
 // Past these bounds an error keeps its text and loses its causes, because an
 // Unwrap method may lead in a circle, and reporting a failure must not fail.
@@ -51,10 +54,25 @@ func (e *encoder) error(err error) error {
 	w.depth++
 	defer func() { w.depth-- }()
 	whole := w.depth < maxErrorDepth && w.seen < maxErrorTree && e.end-len(e.buf) > 4*maxErrorText
-	if r := registered(reflect.TypeOf(err)); r != nil && whole && e.asItself(r, reflect.ValueOf(err)) {
+	if r := registered(reflect.TypeOf(err)); r != nil && whole && e.asRegistered(r, err) {
 		return nil
 	}
 	return e.standIn(err, whole)
+}
+
+// asRegistered writes an error of a registered type, or writes nothing and returns false.
+func (e *encoder) asRegistered(r *registration, err error) bool {
+	if !isSentinel(err) {
+		return e.asItself(r, reflect.ValueOf(err))
+	}
+	size := len(e.buf)
+	e.errs.depth++
+	written := e.errs.depth < maxErrorDepth && e.description(err, false, 1) == nil && e.asItself(r, reflect.ValueOf(err))
+	e.errs.depth--
+	if !written {
+		e.buf = e.buf[:size]
+	}
+	return written
 }
 
 // asItself writes a registered error, or writes nothing and returns false. A
@@ -83,12 +101,25 @@ func (e *encoder) asItself(r *registration, v reflect.Value) bool {
 }
 
 func (e *encoder) standIn(original error, whole bool) error {
-	s := describe(original)
 	var causes []error
 	var joined bool
 	if whole {
 		causes, joined = causesOf(original)
 	}
+	if err := e.description(original, joined, len(causes)); err != nil {
+		return err
+	}
+	for _, cause := range causes {
+		if err := e.error(cause); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// description writes a stand-in up to its causes.
+func (e *encoder) description(original error, joined bool, causes int) error {
+	s := describe(original)
 	if keep := max(0, min(maxErrorText, (e.end-len(e.buf))/4)); len(s.text) > keep {
 		s.text = s.text[:keep] + "…"
 	}
@@ -100,14 +131,9 @@ func (e *encoder) standIn(original error, whole bool) error {
 		return err
 	}
 	e.uint(s.aliases)
-	e.int(int64(s.place))
+	e.uint(s.identity)
 	e.bool(joined)
-	e.header(arrays, len(causes))
-	for _, cause := range causes {
-		if err := e.error(cause); err != nil {
-			return err
-		}
-	}
+	e.header(arrays, causes)
 	return nil
 }
 
@@ -145,7 +171,7 @@ func (d *decoder) standIn(into *error) (err error) {
 	if s.aliases, err = readInt[uint64](d); err != nil {
 		return err
 	}
-	if s.place, err = readInt[int32](d); err != nil {
+	if s.identity, err = readInt[uint64](d); err != nil {
 		return err
 	}
 	var joined bool

@@ -80,30 +80,68 @@ func TestStandInsKeepTextTreeAndSentinels(t *testing.T) {
 	}
 }
 
-var (
-	errNoUser  = errors.New("not found")
-	errNoOrder = errors.New("not found")
+// These errors say the same, whatever they hold.
+type (
+	denial struct {
+		code  int
+		about reflect.Type
+		cause error
+	}
+	refusalError struct{ code int }
+	status       struct{ code, request int }
 )
 
-func TestSentinelsWithEqualTextStayApart(t *testing.T) {
-	got := forwarded(t, fmt.Errorf("logging in: %w", errNoUser))
-	for _, target := range []error{errNoUser, forwarded(t, errNoUser), errors.New("not found")} {
-		if !errors.Is(got, target) {
-			t.Errorf("it is not %#v", target)
+func (denial) Error() string        { return "denied" }
+func (*refusalError) Error() string { return "denied" }
+func (*status) Error() string       { return "denied" }
+
+func (s *status) Is(target error) bool {
+	other, ok := target.(*status)
+	return ok && other.code == s.code
+}
+
+var (
+	errNoUser, errNoOrder = errors.New("not found"), errors.New("not found")
+	errExpired, errForged = &refusalError{1}, &refusalError{1}
+	errGone, errMoved     = &status{code: 410}, &status{code: 301}
+	errEarly, errLate     = &failure{Err: io.EOF, Detail: 1}, &failure{Err: io.EOF, Detail: 2}
+	errUnsendable         = &failure{Err: io.EOF, Detail: func() {}}
+	errBuiltAtRunTime     = fmt.Errorf("looking up: %w", errNoUser)
+)
+
+func TestErrorsWithEqualTextMatchAsTheyDidBeforeTravelling(t *testing.T) {
+	all := []error{
+		errNoUser, errNoOrder, errors.New("not found"), errBuiltAtRunTime,
+		errExpired, errForged, &refusalError{1},
+		errGone, errMoved,
+		errEarly, errLate, errUnsendable,
+		denial{code: 1}, denial{code: 1}, denial{code: 2}, denial{code: 3, about: timeType},
+		denial{cause: errNoUser}, denial{cause: errNoOrder}, denial{cause: syscall.EPERM},
+	}
+	for i, sent := range all {
+		got := forwarded(t, fmt.Errorf("logging in: %w", sent))
+		for j, target := range all {
+			want := errors.Is(sent, target)
+			if errors.Is(got, target) != want || errors.Is(got, forwarded(t, target)) != want {
+				t.Errorf("error %d, %#v, should match error %d, %#v: %v", i, sent, j, target, want)
+			}
 		}
 	}
-	for _, target := range []error{errNoOrder, forwarded(t, errNoOrder)} {
-		if errors.Is(got, target) {
-			t.Errorf("it is %#v", target)
-		}
-	}
-	if !errors.Is(forwarded(t, errors.New("not found")), errNoOrder) {
-		t.Error("an error that was made at run time does not match by its text")
+	if !errors.Is(forwarded(t, &status{410, 7}), errGone) {
+		t.Error("an error that its own Is method accepts does not match")
 	}
 }
 
-func TestOnlyMemoryOutsideTheHeapIsStatic(t *testing.T) {
-	if !isStatic(&landmark) || isStatic(new(byte)) {
+func TestASentinelOfARegisteredTypeKeepsItsFields(t *testing.T) {
+	got, ok := errors.AsType[*failure](forwarded(t, errLate))
+	if !ok || *got != *errLate {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestOnlyAPackageLevelVariableIsStatic(t *testing.T) {
+	readOnly := at[byte](target(reflect.ValueOf(timeType)))
+	if !isStatic(&landmark) || isStatic(new(byte)) || isStatic(nil) || isStatic(readOnly) {
 		t.Error("runtime.AddCleanup no longer tells them apart")
 	}
 }

@@ -25,28 +25,26 @@ var sentinels = []error{
 
 // A standIn is what arrives for an error that cannot travel as itself.
 type standIn struct {
-	typ     string // the original's wireName
-	text    string
-	aliases uint64 // the sentinels that the original's Is method accepted
-	place   int32  // see placeOf
+	typ      string // the original's wireName
+	text     string
+	aliases  uint64 // the sentinels that the original's Is method accepted
+	identity uint64 // see identityOf
 }
 
 func (s *standIn) Error() string { return s.text }
 
-// Is matches by type and text, since identity does not survive a journey. Only errors
-// that both have a place can be told apart beyond that.
+// Is stands for ==. An address in the heap means nothing on another PE, so two such
+// errors match by type and text alone.
 func (s *standIn) Is(target error) bool {
 	if i := slices.Index(sentinels, target); i >= 0 {
 		return s.aliases>>i&1 == 1
 	}
 	if other, ok := target.(describer); ok {
 		o := other.described()
-		return s.typ == o.typ && s.text == o.text && s.mayLieAt(o.place)
+		return s.typ == o.typ && s.text == o.text && mayBeSame(s.identity, o.identity)
 	}
-	return target != nil && s.text == textOf(target) && s.typ == wireName(reflect.TypeOf(target)) && s.mayLieAt(placeOf(target))
+	return target != nil && s.text == textOf(target) && s.typ == wireName(reflect.TypeOf(target)) && mayBeSame(s.identity, identityOf(target))
 }
-
-func (s *standIn) mayLieAt(place int32) bool { return s.place == 0 || place == 0 || s.place == place }
 
 type describer interface{ described() *standIn }
 
@@ -75,7 +73,7 @@ func describe(err error) (s standIn) {
 	if d, ok := err.(describer); ok {
 		return *d.described()
 	}
-	s = standIn{typ: wireName(reflect.TypeOf(err)), text: textOf(err), place: placeOf(err)}
+	s = standIn{typ: wireName(reflect.TypeOf(err)), text: textOf(err), identity: identityOf(err)}
 	if e, ok := err.(interface{ Is(error) bool }); ok {
 		defer func() { _ = recover() }()
 		for i, sentinel := range sentinels {
