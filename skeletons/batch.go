@@ -27,6 +27,7 @@ type request[A any] struct {
 	bytes       int // of the results
 	rest        []A // not begun
 	took        time.Duration
+	stopped     bool // a Hand's reader will take no more
 
 	// The caller fills these in.
 	worker int

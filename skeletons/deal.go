@@ -8,6 +8,7 @@ import (
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/skeletons/internal/exchange"
 	"github.com/goeden/goeden/streams"
+	"github.com/goeden/goeden/trans"
 )
 
 // A Hand is one worker's claim on the tasks of [Deal]. The zero Hand is empty.
@@ -30,6 +31,9 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	}
 	hands := make([]Hand[A], n)
 	s := settings{asFinished: true, workersArrive: true}
+	if trans.CheckReplayable[A]() != nil {
+		s.prefetch = 1 // a hand that stops can give back only the batch that it is reading
+	}
 	done, _ := pool("dealt", tasks, n, s, func(batches []streams.Stream[batch[A]]) (reports []streams.Stream[report[A, struct{}]], _ error) {
 		for i := range hands {
 			name, reply := eden.NewChan[streams.Stream[report[A, struct{}]]](ctx)
@@ -47,7 +51,7 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 
 // Tasks returns the hand's tasks. It asks for more at the pace at which they are
 // read, so read them where the work is done. If the reader stops early, the
-// tasks that it was dealt are dropped.
+// tasks that it has not read go to the other hands.
 func (h Hand[A]) Tasks() streams.Stream[A] {
 	if !h.dealt {
 		return streams.Of[A]()
@@ -60,6 +64,7 @@ func (h Hand[A]) Tasks() streams.Stream[A] {
 		if err := eden.Fill(ctx, h.reports, reports); err != nil {
 			return err
 		}
+		var last report[A, struct{}]
 		err := streams.ForEach(ctx, h.batches, func(b batch[A]) error {
 			r, err := work(ctx, b, func(_ context.Context, task A, _ func(A)) (_ struct{}, err error) {
 				if !yield(task) {
@@ -68,12 +73,16 @@ func (h Hand[A]) Tasks() streams.Stream[A] {
 				return struct{}{}, err
 			}, true)
 			if err != nil {
+				last.first, last.done = b.first, r.done+1 // with the task at which it stopped
+				last.rest = b.tasks[last.done:]
 				return err
 			}
 			r.results = nil
 			w.Send(r)
 			return nil
 		})
+		last.stopped = true
+		w.Send(last)
 		if errors.Is(err, stopped) {
 			return nil
 		}

@@ -18,7 +18,7 @@ import (
 // onDemand cuts tasks into batches for n workers, as they request them. It reads only as
 // much of the input as it needs, and ends once every task is done or every worker has left.
 func onDemand[A any](name string, tasks streams.Stream[A], requests streams.Stream[request[A]], n int, s settings) streams.Stream[batch[A]] {
-	b := &batcher[A]{settings: s, workers: make([]workerState, n), size: 1, last: math.MaxInt, total: streams.SizeHint(tasks)}
+	b := &batcher[A]{settings: s, workers: make([]workerState[A], n), size: 1, last: math.MaxInt, total: streams.SizeHint(tasks)}
 	if !s.workersArrive {
 		for worker := range n {
 			b.offer(worker)
@@ -66,7 +66,7 @@ const (
 // A batcher decides the batches. It has no I/O and no clock.
 type batcher[A any] struct {
 	settings
-	workers    []workerState
+	workers    []workerState[A]
 	takers     ranking.Queue[int, int] // workers that have room, by how much they hold
 	held, left int                     // batches that all workers hold, and workers that have left
 	size       int                     // of the next batch
@@ -80,9 +80,10 @@ type batcher[A any] struct {
 	total          int // if it is known
 }
 
-type workerState struct {
-	held  int  // batches not yet reported on
-	quick bool // its last tasks were short
+type workerState[A any] struct {
+	held  int        // batches not yet reported on
+	kept  []batch[A] // those batches, if the worker may stop
+	quick bool       // its last tasks were short
 }
 
 // onInput takes more tasks, or none at the end.
@@ -106,11 +107,14 @@ func (b *batcher[A]) onRequest(r request[A]) {
 		return
 	}
 	if r.done > 0 {
+		w.kept = slices.Delete(w.kept, 0, min(1, len(w.kept)))
 		w.held--
 		b.held--
 		w.quick = r.took <= slowTask*time.Duration(r.done)
 		b.done += r.done
-		b.learn(r)
+		if !r.stopped {
+			b.learn(r)
+		}
 	}
 	if len(r.rest) > 0 {
 		rank := r.first + r.done + len(r.rest)
@@ -119,7 +123,22 @@ func (b *batcher[A]) onRequest(r request[A]) {
 		}
 		b.pending.Put(&batch[A]{first: r.first + r.done, tasks: r.rest}, rank, 0)
 	}
+	if r.stopped {
+		b.takeBack(r.worker)
+		return
+	}
 	b.offer(r.worker)
+}
+
+// takeBack deals again the batches that a worker has not begun.
+func (b *batcher[A]) takeBack(worker int) {
+	w := &b.workers[worker]
+	for _, kept := range w.kept {
+		b.pending.Put(&kept, -b.done, 0)
+	}
+	b.held -= w.held
+	w.held, w.kept = 0, nil
+	b.takers.Remove(worker)
 }
 
 // offer lists a worker if it can take a batch. By default only a quick
@@ -146,10 +165,14 @@ func (b *batcher[A]) learn(r request[A]) {
 func (b *batcher[A]) deal(yield func(batch[A]) bool) (wanted bool) {
 	for b.takers.Len() > 0 && b.pending.Len() > 0 && b.pending.First().first <= b.last {
 		worker := b.takers.First()
-		b.workers[worker].held++
+		w, next := &b.workers[worker], b.cut(worker)
+		if b.workersArrive {
+			w.kept = append(w.kept, next)
+		}
+		w.held++
 		b.held++
 		b.offer(worker)
-		if !yield(b.cut(worker)) {
+		if !yield(next) {
 			return false
 		}
 	}
