@@ -3,7 +3,8 @@
 //	pagerank [--rounds N] [--tolerance E] [--top N] FILE…
 //
 // Each line of a FILE is an edge, as two integers. A # begins a comment. With --tolerance, the
-// rounds stop once the ranks change by less than E in all, and --rounds is their limit.
+// rounds stop once the ranks change by less than E in all, or at --rounds if that is given.
+// Otherwise it is an error if 1,000 rounds are not enough.
 package main
 
 import (
@@ -28,6 +29,7 @@ type settings struct {
 	paths       []string
 	rounds, top int
 	tolerance   float64
+	roundsGiven bool
 }
 
 func main() {
@@ -47,7 +49,7 @@ func main() {
 }
 
 func parseFlags() (s settings) {
-	flag.IntVar(&s.rounds, "rounds", 10, "run `N` rounds; with --tolerance that is the limit, and its default is 1000")
+	flag.IntVar(&s.rounds, "rounds", 10, "run `N` rounds; with --tolerance, at most so many")
 	flag.Float64Var(&s.tolerance, "tolerance", 0, "stop once the changes of all ranks add up to less than `E`")
 	flag.IntVar(&s.top, "top", 0, "print only the first `N` nodes")
 	flag.Parse()
@@ -58,9 +60,8 @@ func parseFlags() (s settings) {
 		flag.Usage()
 		os.Exit(2)
 	}
-	given := false
-	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "rounds" })
-	if s.tolerance > 0 && !given {
+	flag.Visit(func(f *flag.Flag) { s.roundsGiven = s.roundsGiven || f.Name == "rounds" })
+	if s.tolerance > 0 && !s.roundsGiven {
 		s.rounds = 1000
 	}
 	return s

@@ -36,7 +36,8 @@ var pagerank = dataset.NewJob("pagerank", func(p *dataset.Plan, s settings) data
 			return next, nil
 		}
 		change := total(next, func(v node) float64 { return v.change })
-		return next, func() bool { return change.Get() < s.tolerance }
+		number := dataset.Round(p)
+		return next, func() bool { return change.Get() < s.tolerance || s.roundsGiven && number.Get() == s.rounds-1 }
 	})
 
 	ranks := dataset.MapValues(last, func(_ int, v node) float64 { return v.rank })

@@ -23,8 +23,9 @@ type Job[A, T any] struct {
 // done and the folders are committed. The results are then on the caller's PE, in memory or on disk.
 //
 // The caller and each worker call plan, with a copy of the argument. Its law is that it depends only
-// on that argument. So the time, a seed or a file's content belongs in the argument. The job fails
-// if the operators differ between PEs, but Go does not show what their functions have captured.
+// on that argument. So the time, a seed, a file's content or anything that follows a map's order belongs
+// in the argument, or in [Compute]. The job fails if the operators or a [Label] differ between PEs.
+// Go does not show what the operators' functions have captured.
 //
 // NewJob panics if A or T can hold a stream, future or reply name.
 func NewJob[A, T any](name string, plan func(p *Plan, arg A) Set[T]) Job[A, T] {
@@ -126,7 +127,7 @@ func mustReplay[T any](name string) {
 }
 
 func newPlan[T any](plan func(*Plan) Set[T]) (_ *Plan, result Set[T], err error) {
-	p := &Plan{labels: map[callStack]string{}, identities: map[string]bool{}}
+	p := &Plan{turns: map[callStack]uint64{}, identities: map[string]bool{}}
 	defer func() {
 		switch value := recover().(type) {
 		case nil:

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -67,6 +68,15 @@ var failures = map[string]func(*dataset.Plan) dataset.Set[int]{
 	`Lookup at job_test.go:\d+: the key 0 occurs twice`: func(p *dataset.Plan) dataset.Set[int] {
 		table := dataset.Lookup(modulo(numbers(p, 2), 1))
 		return dataset.Map(numbers(p, 1), func(i int) int { return table.Get()[i] })
+	},
+	`Lookup at job_test.go:\d+: the key .* is not in UTC`: func(p *dataset.Plan) dataset.Set[int] {
+		noon := time.Date(2025, 3, 4, 12, 0, 0, 0, time.FixedZone("", 7200))
+		table := dataset.Lookup(dataset.Key(numbers(p, 1), func(int) (time.Time, int) { return noon, 7 }))
+		return dataset.Map(numbers(p, 1), func(int) int { return table.Get()[noon] })
+	},
+	`Label at job_test.go:\d+: give it a name or an index`: func(p *dataset.Plan) dataset.Set[int] {
+		dataset.Label(p, add)
+		return numbers(p, 1)
 	},
 	`the Value of Count at job_test.go:\d+ is not known at job_test.go:\d+`: func(p *dataset.Plan) dataset.Set[int] {
 		return numbers(p, dataset.Count(numbers(p, 9)).Get())
@@ -129,14 +139,18 @@ func TestErrorsNameTheOperatorAndItsLine(t *testing.T) {
 }
 
 var wayward = dataset.NewJob("wayward", func(p *dataset.Plan, callersPID int) dataset.Set[int] {
-	dataset.Label(p, os.Getpid() == callersPID)
-	return dataset.Of(p, 1)
+	one := dataset.Of(p, 1)
+	dataset.Label(p, new(os.Getpid() == callersPID))
+	return one
 })
 
 func TestAPlanThatDiffersIsRefused(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		if _, err := results(ctx, wayward, os.Getpid()); !strings.Contains(fmt.Sprint(err), `labels ["false"]`) {
+		if _, err := results(ctx, wayward, os.Getpid()); !strings.Contains(fmt.Sprint(err), "step 1 is Label at job_test.go") {
 			t.Errorf("got %v", err)
+		}
+		if _, err := results(ctx, wayward, -1); err != nil {
+			t.Errorf("with equal values at different addresses: %v", err)
 		}
 	}, rtstest.On(rtstest.Processes))
 }

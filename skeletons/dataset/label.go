@@ -2,9 +2,9 @@ package dataset
 
 import (
 	"fmt"
-	"maps"
 	"runtime"
-	"slices"
+
+	"github.com/goeden/goeden/trans"
 )
 
 // Label names the present turn of a Go loop that adds operators. Call it in each turn, with the loop's variable:
@@ -16,9 +16,17 @@ import (
 //
 // What a function has captured cannot be compared between PEs. So without labels, a loop over a
 // map would give each worker its functions in another order, unnoticed. Such a loop is refused.
+//
+// The job fails if a label differs between PEs, and a checkpoint is not used if one has changed.
+// So a label also checks any other value that the functions capture. It must be able to travel.
 func Label[T any](p *Plan, value T) {
-	require(p.labels != nil, "Label at %s takes the plan that the job's function was given", callSite())
-	p.labels[stackHere()] = fmt.Sprintf("%+v", value)
+	site := callSite()
+	require(p.turns != nil, "Label at %s takes the plan that the job's function was given", site)
+	hash := make([]uint64, 1)
+	err := trans.Fingerprinter[T]()([]T{value}, hash)
+	require(err == nil, "Label at %s: give it a name or an index instead: %v", site, err)
+	p.turns[stackHere()] = hash[0]
+	p.labels = append(p.labels, fmt.Sprintf("Label at %s (after %d operators, of a value with the hash %x)", site, len(p.nodes), hash[0]))
 }
 
 // A callStack tells the calls of one line apart, unless they come of a Go loop.
@@ -30,14 +38,9 @@ func stackHere() callStack {
 }
 
 // mustBeDistinct refuses an operator that only its turn in a Go loop tells from an earlier one.
-// It notes the labels that do, for the plan's fingerprint.
 func (p *Plan) mustBeDistinct(n *node) {
-	labels := slices.Sorted(maps.Values(p.labels))
-	identity := stackHere() + fmt.Sprint(p.labels)
+	identity := stackHere() + fmt.Sprint(p.turns)
 	require(!p.identities[identity], "%v is added more than once by a Go loop: call dataset.Label(p, x) in each turn, with the loop's variable, "+
 		"so that the PEs can check that they all take the turns in one order; for a map, go over its sorted keys", n)
 	p.identities[identity] = true
-	if len(labels) > 0 {
-		n.detail += fmt.Sprintf(", labels %q", labels)
-	}
 }

@@ -23,9 +23,8 @@ const (
 // Body is called once, to plan what every round does. It returns the next set, and a test that ends the loop
 // after this round, or nil. The test can read the values that were made in the body or before it.
 //
-// Reaching the limit is no error, and the test is not run after that last round. To tell the two endings
-// apart, keep what the test goes by in the records, and [Count] the unsettled ones after the loop. To fail
-// instead, allow one round more, and have a [TryMap] in the body return an error when [Round] gets to it.
+// With no test, the loop runs all its rounds. With one, the job fails if it is still false after the last
+// round, since the result would be unfinished. To accept that result, let the test hold once [Round] is limit-1.
 //
 // A set from outside the loop is computed once, and stays on the workers. If the body joins or
 // groups it, it is shuffled once too. What the body makes lasts for one round.
@@ -69,10 +68,13 @@ func Loop[T any](initial Set[T], limit int, body func(current Set[T]) (next Set[
 			w.beginRound(l.node, round)
 			w.known[l.current] = records
 			records, err = recordsOf(w, next)
-			if err == nil && done != nil && round+1 < limit {
+			if err == nil && done != nil {
 				var answer []bool
 				answer, err = recordsOf(w, test)
 				over = slices.Contains(answer, true)
+			}
+			if err == nil {
+				err = l.checkLimit(round+1, over)
 			}
 		}
 		return records, err
@@ -138,14 +140,15 @@ func (l loop) place(p *planner) *flow {
 	keeper, state, at := l.resume(p, state)
 	count, end := l.show(p, at)
 	defer end()
-	for round, over := at.rounds, at.over; round < l.limit && !over && p.err == nil; round++ {
+	round, over := at.rounds, at.over
+	for ; round < l.limit && !over && p.err == nil; round++ {
 		if round > at.rounds && (round%sealEvery == 0 || outweigh(live, state.bytes)) {
 			live = p.seal(state.stored, live)
 		}
 		p.scope = &scope{outer: outer, loop: l.node, round: round, flows: map[*node]*flow{l.current: state}, onlySave: keeper.onlySave}
 		earlier := state
 		state = p.flowOf(l.next)
-		if l.test != nil && round+1 < l.limit {
+		if l.test != nil {
 			over = p.holds(l.test)
 		}
 		if p.job == nil {
@@ -157,8 +160,19 @@ func (l loop) place(p *planner) *flow {
 		live = append(live, p.scope.stages...)
 		p.scope = outer
 	}
+	if p.err == nil {
+		p.err = l.checkLimit(round, over)
+	}
 	outer.stages = append(outer.stages, live...)
 	return state
+}
+
+// checkLimit fails if the loop has had all its rounds, and its test wants another.
+func (l loop) checkLimit(rounds int, over bool) error {
+	if l.test == nil || over || rounds < l.limit || l.limit == 0 {
+		return nil
+	}
+	return l.node.blame(fmt.Errorf("its test is still false after %d rounds: raise the limit, or end the loop by dataset.Round to accept the last set", rounds))
 }
 
 // show keeps a counter of the rounds. It has a total unless a test may end them.

@@ -26,7 +26,8 @@ type Plan struct {
 	writes  []*write
 	closed  bool
 
-	labels     map[callStack]string // the latest of each call of Label
+	labels     []string             // a line for each call of Label
+	turns      map[callStack]uint64 // the hash of the latest value at each place that calls it
 	identities map[string]bool      // of the operators
 
 	worker   context.Context      // of the worker whose plan this is
@@ -106,7 +107,7 @@ func newSource[T any](p *Plan, name string, inputs ...*node) *operator[T] {
 
 func (p *Plan) add(n *node) {
 	n.site = callSite()
-	require(p != nil && p.labels != nil && !p.closed, "%v: operators can be added only while the job's function runs, to its own plan", n)
+	require(p != nil && p.turns != nil && !p.closed, "%v: operators can be added only while the job's function runs, to its own plan", n)
 	n.plan, n.id, n.loop, n.values = p, len(p.nodes), p.loop, slices.Clip(p.values)
 	for _, input := range n.inputs {
 		p.mustReach(n, input)
@@ -186,7 +187,7 @@ func use(n, loop *node) {
 	}
 }
 
-// fingerprint describes each operator, for PEs to compare their plans.
+// fingerprint describes each operator and label, for PEs to compare their plans.
 func (p *Plan) fingerprint() (lines []string) {
 	for _, n := range p.nodes {
 		var inputs []int
@@ -195,7 +196,7 @@ func (p *Plan) fingerprint() (lines []string) {
 		}
 		lines = append(lines, fmt.Sprintf("%v (%s, from steps %v, used %d times)", n, n.detail, inputs, n.uses))
 	}
-	return lines
+	return append(lines, p.labels...)
 }
 
 // closeSources closes the streams that nothing has read.

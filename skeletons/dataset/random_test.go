@@ -198,7 +198,7 @@ func (c *cook) loop(initial, outside rows) rows {
 		round := dataset.Round(c.plan)
 		next := dataset.MapValues(dataset.Fold(c.watched(c.step()), add), func(_, v int) int { return mix(v, round.Get()) })
 		next = dataset.Filter(next, func(r row) bool { return r.Key < c.scale })
-		return next, func() bool { return round.Get() == last }
+		return next, func() bool { return round.Get() == min(last, 9) }
 	})
 }
 

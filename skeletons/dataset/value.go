@@ -33,13 +33,13 @@ func (v Value[T]) Set() Set[T] {
 	return v.cell.set
 }
 
-// Compute returns what f makes of the values before it, if of any.
+// Compute returns what f makes of the values before it, if of any. One worker calls f, and all get
+// its result. So it suits what would differ between PEs, such as the time or a random seed.
 func Compute[T any](p *Plan, f func() T) Value[T] { return publish(valueOf(computed(p, "Compute", f))) }
 
 // Iterate is [Loop] for a value, such as a model that each round improves from a set outside the loop.
 //
-// The value can also hold what the job should report, such as the number of rounds or whether it
-// converged.
+// The value can also hold what the job should report, such as the number of rounds.
 func Iterate[T any](initial Value[T], limit int, body func(current Value[T]) (next Value[T], done func() bool)) Value[T] {
 	only := func(s Set[T]) Value[T] {
 		return publish(valueOf(mapEach("Iterate", s, func(value T) T { return value })))
@@ -113,14 +113,19 @@ func Collect[T any](s Set[T]) Value[[]T] {
 	}))
 }
 
-// Lookup is [Collect] into a map. The job fails if a key occurs twice. Keys that are times are in UTC.
+// Lookup is [Collect] into a map. The job fails if a key occurs twice, or has a time that is not
+// in UTC. A map compares times with ==, so use [time.Time.UTC] for the keys, and when you look one up.
 func Lookup[K comparable, V any](s Keyed[K, V]) Value[map[K]V] {
 	keys := keysOf[K](s.node())
-	return publish(gather("Lookup", s, func(ctx context.Context, _ position, pairs iter.Seq[Pair[K, V]]) (_ map[K]V, err error) {
+	return publish(gather("Lookup", s, func(ctx context.Context, _ position, pairs iter.Seq[Pair[K, V]]) (map[K]V, error) {
 		admit, table := admitting[Pair[K, V]](ctx), map[K]V{}
 		for p := range pairs {
-			if p.Key, err = keys.Normalize(p.Key); err != nil {
+			normal, err := keys.Normalize(p.Key)
+			if err != nil {
 				return nil, err
+			}
+			if normal != p.Key {
+				return nil, fmt.Errorf("the key %v has a time that is not in UTC, so a map would not find it: call UTC on the keys, and on what you look up", p.Key)
 			}
 			if _, twice := table[p.Key]; twice {
 				return nil, fmt.Errorf("the key %#v occurs twice: use Fold or Distinct first", p.Key)

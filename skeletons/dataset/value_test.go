@@ -4,7 +4,6 @@ package dataset_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,28 +52,29 @@ func TestIterateOverDirtyData(t *testing.T) {
 	}, rtstest.On(rtstest.Processes))
 }
 
-// halving halves 8 until it is 1, which takes three rounds. It fails if it may not have so many.
+// halving halves 8 until it is 1, which takes three rounds.
 var halving = dataset.NewJob("halving", func(p *dataset.Plan, limit int) dataset.Set[int] {
-	return dataset.Loop(dataset.Of(p, 8), limit+1, func(current dataset.Set[int]) (dataset.Set[int], func() bool) {
-		round := dataset.Round(p)
-		next := dataset.TryMap(current, func(_ context.Context, n int) (int, error) {
-			if round.Get() == limit {
-				return 0, errors.New("unsettled")
-			}
-			return n / 2, nil
-		})
+	return dataset.Loop(dataset.Of(p, 8), limit, func(current dataset.Set[int]) (dataset.Set[int], func() bool) {
+		next := dataset.Map(current, func(n int) int { return n / 2 })
 		unsettled := dataset.Count(dataset.Filter(next, func(n int) bool { return n > 1 }))
 		return next, func() bool { return unsettled.Get() == 0 }
 	})
 })
 
-func TestALoopCanFailAtItsLimit(t *testing.T) {
+func TestALoopFailsIfItsTestIsFalseAtTheLimit(t *testing.T) {
 	rtstest.Run(t, func(ctx context.Context, t *testing.T) {
-		if got, err := results(ctx, halving, 3); err != nil || !slices.Equal(got, []int{1}) {
-			t.Errorf("with rounds enough: %v, %v", got, err)
-		}
-		if got, err := results(ctx, halving, 2); err == nil || !strings.Contains(err.Error(), "unsettled") {
-			t.Errorf("with a round too few: %v, %v", got, err)
+		for _, run := range []func(limit int) ([]int, error){
+			func(limit int) ([]int, error) { return results(ctx, halving, limit) },
+			func(limit int) ([]int, error) { return streams.Collect(ctx, halving.Sequential(limit)) },
+		} {
+			for limit, want := range map[int]int{0: 8, 3: 1, 4: 1} {
+				if got, err := run(limit); err != nil || !slices.Equal(got, []int{want}) {
+					t.Errorf("with a limit of %d: %v, %v", limit, got, err)
+				}
+			}
+			if got, err := run(2); err == nil || !strings.Contains(err.Error(), "still false after 2 rounds") {
+				t.Errorf("with a round too few: %v, %v", got, err)
+			}
 		}
 	})
 }
