@@ -21,7 +21,7 @@ type report[A, B any] struct {
 	results []B
 }
 
-// A request says how a batch went, and so asks for another. With nothing done, it says that the worker has arrived.
+// A request says how a batch went, and so asks for another. With no tasks, it says that the worker has arrived.
 type request[A any] struct {
 	first, done int
 	bytes       int // of the results

@@ -31,14 +31,15 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	}
 	hands := make([]Hand[A], n)
 	s := settings{asFinished: true, workersArrive: true}
-	if trans.CheckReplayable[A]() != nil {
+	s.sentOnce = trans.CheckReplayable[A]() != nil
+	if s.sentOnce {
 		s.prefetch = 1 // a hand that stops can give back only the batch that it is reading
 	}
 	done, _ := pool("dealt", tasks, n, s, func(batches []streams.Stream[batch[A]]) (reports []streams.Stream[report[A, struct{}]], _ error) {
 		for i := range hands {
 			name, reply := eden.NewChan[streams.Stream[report[A, struct{}]]](ctx)
 			hands[i] = Hand[A]{dealt: true, batches: batches[i], reports: name}
-			reports = append(reports, eden.Flatten(reply))
+			reports = append(reports, untilStopped(reply))
 		}
 		return reports, nil
 	})
@@ -49,43 +50,80 @@ func Deal[A any](ctx context.Context, tasks streams.Stream[A], n int) []Hand[A] 
 	return hands
 }
 
+// untilStopped returns a hand's reports, up to the one that says it has stopped.
+func untilStopped[A any](reply eden.Future[streams.Stream[report[A, struct{}]]]) streams.Stream[report[A, struct{}]] {
+	return streams.HandOver(streams.Finally(streams.New(func(ctx context.Context, yield func(report[A, struct{}]) bool) error {
+		reports, err := reply.Await(ctx)
+		if err != nil {
+			return nil //nolint:nilerr // the hand was never read, so it has held no task
+		}
+		all, failure := streams.ToSeq(ctx, reports)
+		for r := range all {
+			if !yield(r) || r.stopped {
+				return nil
+			}
+		}
+		return failure()
+	}), reply.Close))
+}
+
 // Tasks returns the hand's tasks. It asks for more at the pace at which they are
 // read, so read them where the work is done. If the reader stops early, the
-// tasks that it has not read go to the other hands.
+// tasks that it has not read go to the other hands. A task that an operator has
+// read ahead, as [streams.Buffer] does, counts as read.
 func (h Hand[A]) Tasks() streams.Stream[A] {
 	if !h.dealt {
 		return streams.Of[A]()
 	}
-	stopped := errors.New("the reader has stopped")
-	return streams.HandOver(streams.New(func(ctx context.Context, yield func(A) bool) error {
+	tasks := streams.New(func(ctx context.Context, yield func(A) bool) error {
 		reports, w := exchange.Pipe[report[A, struct{}]]()
-		defer w.Close(nil)
 		w.Send(report[A, struct{}]{}) // the hand is there
-		if err := eden.Fill(ctx, h.reports, reports); err != nil {
+		// The last report must arrive even if the reader is cancelled.
+		if err := eden.Fill(context.WithoutCancel(ctx), h.reports, reports); err != nil {
 			return err
 		}
-		var last report[A, struct{}]
-		err := streams.ForEach(ctx, h.batches, func(b batch[A]) error {
-			r, err := work(ctx, b, func(_ context.Context, task A, _ func(A)) (_ struct{}, err error) {
-				if !yield(task) {
-					err = stopped
-				}
-				return struct{}{}, err
-			}, true)
-			if err != nil {
-				last.first, last.done = b.first, r.done+1 // with the task at which it stopped
-				last.rest = b.tasks[last.done:]
-				return err
-			}
-			r.results = nil
-			w.Send(r)
-			return nil
-		})
-		last.stopped = true
-		w.Send(last)
-		if errors.Is(err, stopped) {
-			return nil
-		}
+		err := h.read(ctx, w, yield)
+		w.Close(nil) // not deferred, since a panic is the reader's own matter
 		return err
+	})
+	return streams.HandOver(streams.Finally(tasks, func() {
+		h.batches.Close()
+		h.reports.Close()
 	}))
+}
+
+var errStopped = errors.New("the reader has stopped")
+
+// read reports on each batch, and in the end gives back what is left of the present one.
+func (h Hand[A]) read(ctx context.Context, w streams.Writer[report[A, struct{}]], yield func(A) bool) error {
+	var present request[A]
+	defer func() {
+		present.stopped = true
+		w.Send(report[A, struct{}]{request: present})
+	}()
+	pass := func(ctx context.Context, task A, _ func(A)) (none struct{}, _ error) {
+		if ctx.Err() != nil {
+			return none, context.Cause(ctx)
+		}
+		present.done++
+		present.rest = present.rest[1:]
+		if !yield(task) {
+			return none, errStopped
+		}
+		return none, nil
+	}
+	err := streams.ForEach(ctx, h.batches, func(b batch[A]) error {
+		present = request[A]{first: b.first, rest: b.tasks}
+		r, err := work(ctx, b, pass, true)
+		if err != nil {
+			return err
+		}
+		present = request[A]{}
+		w.Send(report[A, struct{}]{request: r.request})
+		return nil
+	})
+	if errors.Is(err, errStopped) {
+		return nil
+	}
+	return err
 }

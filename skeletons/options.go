@@ -18,6 +18,7 @@ type settings struct {
 	asFinished, noncommutative, periodic bool
 	handOver                             bool
 	workersArrive                        bool // a worker gets nothing until it has sent an empty report
+	sentOnce                             bool // the tasks hold streams or futures
 	grows                                bool // tasks may add tasks, so their number is not known
 }
 

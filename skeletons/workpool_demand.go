@@ -3,6 +3,7 @@ package skeletons
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -51,7 +52,9 @@ func onDemand[A any](name string, tasks streams.Stream[A], requests streams.Stre
 				return answer()
 			}),
 			eden.When(requests, func(r request[A]) (bool, error) {
-				b.onRequest(r)
+				if err := b.onRequest(r); err != nil {
+					return false, err
+				}
 				return answer()
 			}))
 	})
@@ -97,17 +100,19 @@ func (b *batcher[A]) onInput(tasks []A) {
 	b.reading = false
 }
 
-func (b *batcher[A]) onRequest(r request[A]) {
+func (b *batcher[A]) onRequest(r request[A]) error {
 	b.last = r.last
 	w := &b.workers[r.worker]
 	if r.left {
 		b.held -= w.held
 		b.left++
 		b.takers.Remove(r.worker)
-		return
+		return nil
 	}
-	if r.done > 0 {
-		w.kept = slices.Delete(w.kept, 0, min(1, len(w.kept)))
+	if r.done+len(r.rest) > 0 {
+		if b.workersArrive {
+			w.kept = slices.Delete(w.kept, 0, 1)
+		}
 		w.held--
 		b.held--
 		w.quick = r.took <= slowTask*time.Duration(r.done)
@@ -124,21 +129,26 @@ func (b *batcher[A]) onRequest(r request[A]) {
 		b.pending.Put(&batch[A]{first: r.first + r.done, tasks: r.rest}, rank, 0)
 	}
 	if r.stopped {
-		b.takeBack(r.worker)
-		return
+		return b.takeBack(r.worker)
 	}
 	b.offer(r.worker)
+	return nil
 }
 
 // takeBack deals again the batches that a worker has not begun.
-func (b *batcher[A]) takeBack(worker int) {
+func (b *batcher[A]) takeBack(worker int) error {
 	w := &b.workers[worker]
+	if b.sentOnce && w.held > 0 {
+		return errors.New("skeletons.Deal: a hand was cancelled or closed while tasks were on their way to it, " +
+			"and they hold streams or futures, which are sent only once: stop reading it with break or streams.Take")
+	}
 	for _, kept := range w.kept {
 		b.pending.Put(&kept, -b.done, 0)
 	}
 	b.held -= w.held
 	w.held, w.kept = 0, nil
 	b.takers.Remove(worker)
+	return nil
 }
 
 // offer lists a worker if it can take a batch. By default only a quick
