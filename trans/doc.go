@@ -61,17 +61,17 @@
 // [errors.Is] still recognises sentinels. Register the type to use [errors.As],
 // or the type's own Is method.
 //
-// A stand-in matches an error of the same type and text, with these further checks:
+// A stand-in matches an error of the same type and text. Unless the type has an
+// Is method, these are told apart too:
 //
-//   - A package-level variable that is declared as errors.New("text") or &T{} matches
-//     only itself. If T is registered, the stand-in wraps a copy, for errors.As.
-//   - An error that is no pointer must have equal fields, apart from times and from
-//     pointers that are made at run time.
+//   - Two package-level variables that are declared as &T{}. If T is registered,
+//     the stand-in wraps a copy, for errors.As and for T's Is method.
+//   - A package-level errors.New("text") and any other error with that text.
+//   - Two errors that are no pointers, and differ in a bool, number or string.
 //
 // A pointer that is made at run time has no address that another PE would know. That
 // includes what fmt.Errorf returns, and errors.New in a build without inlining, as for
-// a debugger. So sentinels of that kind need distinct texts. An error with an Is
-// method skips the further checks, unless it and the target are both package-level.
+// a debugger. So sentinels of that kind need distinct texts.
 //
 // The standard sentinels, such as io.EOF and context.Canceled, arrive as the identical
 // value. An error's text is cut at 16 MiB, and its causes at 1,000 levels or 100,000 errors.

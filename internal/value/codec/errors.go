@@ -65,14 +65,18 @@ func (e *encoder) asRegistered(r *registration, err error) bool {
 	if !isSentinel(err) {
 		return e.asItself(r, reflect.ValueOf(err))
 	}
-	size := len(e.buf)
-	e.errs.depth++
-	written := e.errs.depth < maxErrorDepth && e.description(err, false, 1) == nil && e.asItself(r, reflect.ValueOf(err))
-	e.errs.depth--
-	if !written {
-		e.buf = e.buf[:size]
+	e.errs.depth++ // for the stand-in around it
+	defer func() { e.errs.depth-- }()
+	if e.errs.depth >= maxErrorDepth {
+		return false
 	}
-	return written
+	size, s := len(e.buf), describe(err)
+	s.identity = identityOf(err) // the copy has any Is method
+	if e.description(s, false, 1) == nil && e.asItself(r, reflect.ValueOf(err)) {
+		return true
+	}
+	e.buf = e.buf[:size]
+	return false
 }
 
 // asItself writes a registered error, or writes nothing and returns false. A
@@ -106,7 +110,7 @@ func (e *encoder) standIn(original error, whole bool) error {
 	if whole {
 		causes, joined = causesOf(original)
 	}
-	if err := e.description(original, joined, len(causes)); err != nil {
+	if err := e.description(describe(original), joined, len(causes)); err != nil {
 		return err
 	}
 	for _, cause := range causes {
@@ -118,8 +122,7 @@ func (e *encoder) standIn(original error, whole bool) error {
 }
 
 // description writes a stand-in up to its causes.
-func (e *encoder) description(original error, joined bool, causes int) error {
-	s := describe(original)
+func (e *encoder) description(s standIn, joined bool, causes int) error {
 	if keep := max(0, min(maxErrorText, (e.end-len(e.buf))/4)); len(s.text) > keep {
 		s.text = s.text[:keep] + "…"
 	}

@@ -84,51 +84,74 @@ func TestStandInsKeepTextTreeAndSentinels(t *testing.T) {
 type (
 	denial struct {
 		code  int
-		about reflect.Type
+		about *refusalError
 		cause error
 	}
 	refusalError struct{ code int }
 	status       struct{ code, request int }
+	knownStatus  struct{ code int }
 )
 
 func (denial) Error() string        { return "denied" }
 func (*refusalError) Error() string { return "denied" }
 func (*status) Error() string       { return "denied" }
+func (*knownStatus) Error() string  { return "denied" }
 
 func (s *status) Is(target error) bool {
 	other, ok := target.(*status)
 	return ok && other.code == s.code
 }
 
+func (s *knownStatus) Is(target error) bool {
+	other, ok := target.(*knownStatus)
+	return ok && other.code == s.code
+}
+
+func init() { Register(reflect.TypeFor[*knownStatus]()) }
+
 var (
-	errNoUser, errNoOrder = errors.New("not found"), errors.New("not found")
-	errExpired, errForged = &refusalError{1}, &refusalError{1}
-	errGone, errMoved     = &status{code: 410}, &status{code: 301}
-	errEarly, errLate     = &failure{Err: io.EOF, Detail: 1}, &failure{Err: io.EOF, Detail: 2}
-	errUnsendable         = &failure{Err: io.EOF, Detail: func() {}}
-	errBuiltAtRunTime     = fmt.Errorf("looking up: %w", errNoUser)
+	errNoUser, errNoOrder          = errors.New("not found"), errors.New("not found")
+	errExpired, errForged          = &refusalError{1}, &refusalError{1}
+	errGone, errGoneToo            = &status{code: 410}, &status{code: 410}
+	errBusy, errBusyToo, errLocked = &knownStatus{503}, &knownStatus{503}, &knownStatus{423}
+	errEarly, errLate              = &failure{Err: io.EOF, Detail: 1}, &failure{Err: io.EOF, Detail: 2}
+	errUnsendable                  = &failure{Err: io.EOF, Detail: func() {}}
+	errBuiltAtRunTime              = fmt.Errorf("looking up: %w", errNoUser)
 )
 
 func TestErrorsWithEqualTextMatchAsTheyDidBeforeTravelling(t *testing.T) {
 	all := []error{
 		errNoUser, errNoOrder, errors.New("not found"), errBuiltAtRunTime,
-		errExpired, errForged, &refusalError{1},
-		errGone, errMoved,
+		errExpired, errForged,
+		errGone, errGoneToo, &status{410, 7},
+		errBusy, errBusyToo, errLocked,
 		errEarly, errLate, errUnsendable,
-		denial{code: 1}, denial{code: 1}, denial{code: 2}, denial{code: 3, about: timeType},
-		denial{cause: errNoUser}, denial{cause: errNoOrder}, denial{cause: syscall.EPERM},
+		denial{code: 1}, denial{code: 1}, denial{code: 2},
 	}
 	for i, sent := range all {
 		got := forwarded(t, fmt.Errorf("logging in: %w", sent))
 		for j, target := range all {
-			want := errors.Is(sent, target)
-			if errors.Is(got, target) != want || errors.Is(got, forwarded(t, target)) != want {
+			if want := errors.Is(sent, target); errors.Is(got, target) != want {
 				t.Errorf("error %d, %#v, should match error %d, %#v: %v", i, sent, j, target, want)
 			}
 		}
 	}
-	if !errors.Is(forwarded(t, &status{410, 7}), errGone) {
-		t.Error("an error that its own Is method accepts does not match")
+	got := forwarded(t, errNoUser)
+	if !errors.Is(got, forwarded(t, errNoUser)) || errors.Is(got, forwarded(t, errNoOrder)) {
+		t.Error("two sentinels that have both travelled do not match as they did")
+	}
+}
+
+func TestAnErrorMadeOfWhatHasTravelledStillMatches(t *testing.T) {
+	expired := travel(t, errExpired)[0]
+	for _, c := range [][2]error{
+		{expired, errExpired},
+		{denial{about: expired}, denial{about: errExpired}},
+		{denial{cause: forwarded(t, errNoUser)}, denial{cause: errNoUser}},
+	} {
+		if !errors.Is(forwarded(t, c[0]), c[1]) {
+			t.Errorf("%#v is not %#v", c[0], c[1])
+		}
 	}
 }
 

@@ -1,50 +1,54 @@
 package codec
 
 import (
+	"errors"
 	"math"
 	"reflect"
 	"runtime"
 )
 
-// Places count from landmark, since each OS process may load the binary at another address.
-var landmark byte
+var (
+	plainErrorType = reflect.TypeOf(errors.New(""))
+	// Places count from landmark, since each OS process may load the binary at another address.
+	landmark byte
+)
 
-// anyIdentity is that of an error whose own Is method may accept others of its type.
+// anyIdentity is that of an error which may stand for any other of its type and text.
 const anyIdentity = math.MaxUint64
 
-// identityOf hashes what tells errors of one type apart under ==, as far as that is the same on
-// every PE. It is 0 for a pointer into the heap.
+// identityOf hashes what tells errors of one type apart under ==, as far as that is the same on every PE.
 func identityOf(err error) uint64 {
-	if _, ok := err.(interface{ Is(error) bool }); ok && !isSentinel(err) {
-		return anyIdentity
+	v := reflect.ValueOf(err)
+	if v.Kind() != reflect.Pointer {
+		return addFields(0, v)
 	}
-	return addIdentity(0, reflect.ValueOf(err))
+	place := placeOf(v)
+	if place == 0 && v.Type() != plainErrorType {
+		return anyIdentity // it may be a copy of a sentinel, which has travelled in a field of its own type
+	}
+	return place
 }
 
 func mayBeSame(a, b uint64) bool { return a == b || a == anyIdentity || b == anyIdentity }
 
-// isSentinel reports a pointer that lies in the binary's data. The compiler puts &T{} there if it
-// is the value of a package-level variable, and errors.New("text") too, unless inlining is off.
+// isSentinel reports a pointer into the binary's data. The compiler puts &T{} there if it is
+// the value of a package-level variable, and errors.New("text") too, unless inlining is off.
 func isSentinel(err error) bool {
 	v := reflect.ValueOf(err)
 	return v.Kind() == reflect.Pointer && placeOf(v) != 0
 }
 
-// addIdentity follows no pointer. It leaves out what may differ between PEs that have run the
-// same code: addresses and times.
-func addIdentity(h uint64, v reflect.Value) uint64 {
+// addFields leaves out what travelling may change, or may differ between PEs that have run the
+// same code: pointers, interfaces, addresses and times.
+func addFields(h uint64, v reflect.Value) uint64 {
 	switch kind := v.Kind(); {
-	case kind == reflect.Pointer:
-		return h ^ placeOf(v)
-	case kind == reflect.Interface:
-		return addIdentity(h, v.Elem())
 	case kind == reflect.Struct && !definedAs(v.Type(), timeType):
 		for i := range v.NumField() {
-			h = addIdentity(mix(h, 1), v.Field(i))
+			h = addFields(mix(h, 1), v.Field(i))
 		}
 	case kind == reflect.Array:
 		for i := range v.Len() {
-			h = addIdentity(mix(h, 1), v.Index(i))
+			h = addFields(mix(h, 1), v.Index(i))
 		}
 	case kind == reflect.String:
 		return addText(h, v.String())

@@ -75,6 +75,7 @@ func describe(err error) (s standIn) {
 	}
 	s = standIn{typ: wireName(reflect.TypeOf(err)), text: textOf(err), identity: identityOf(err)}
 	if e, ok := err.(interface{ Is(error) bool }); ok {
+		s.identity = anyIdentity // the method may accept others of its type
 		defer func() { _ = recover() }()
 		for i, sentinel := range sentinels {
 			if e.Is(sentinel) {
