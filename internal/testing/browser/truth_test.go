@@ -39,7 +39,7 @@ func TestOnlyARelayIsAHub(t *testing.T) {
 }
 
 func TestACoordinatorIsNoPartOfTheMean(t *testing.T) {
-	open(t, traced(t, "rounds", true, "EDEN_PES=2")).expect("#balance", `The busiest, PE 1, worked for [\d.]+ m?s\.$`)
+	open(t, traced(t, "rounds", true, "EDEN_PES=2")).expect("#balance", `^The PEs other than PE 0 worked .* The busiest, PE 1, worked for [\d.]+ m?s\.$`)
 	open(t, traced(t, "known", true)).expect("#balance", `times the mean, without PE 0,`)
 	if balance := open(t, traced(t, "chain", true)).text("#balance"); strings.Contains(balance, "without") {
 		t.Errorf("PE 0 ran a node, and is left out: %s", balance)

@@ -26,12 +26,13 @@ function onlyCoordinates(pe, all) {
 // greater share of its own time, and is no measure of the balance either. Nor is a coordinator,
 // unless it is the bottleneck.
 function describeBalance(trace, pes) {
-  const worked = pe => pe.times[WORKING], all = sum(pes, worked);
-  if (all <= 0) return "No PE worked.";
+  const worked = pe => pe.times[WORKING];
+  if (sum(pes, worked) <= 0) return "No PE worked.";
   const busiest = pes.reduce((most, pe) => worked(pe) > worked(most) ? pe : most);
   const workers = pes.filter(entry => entry === busiest || !onlyCoordinates(entry.pe, trace.pes));
   const steady = workers.filter(({ away }) => away < 0.05);
-  const text = `The PEs worked ${formatShare(all / sum(pes, pe => pe.length))} of the time that they were in the job. ` +
+  const who = workers.length < pes.length ? "The PEs other than PE 0" : "The PEs";
+  const text = `${who} worked ${formatShare(sum(workers, worked) / sum(workers, pe => pe.length))} of the time that they were in the job. ` +
     `The busiest, PE ${busiest.pe.number}, worked for ${formatTime(worked(busiest))}`;
   if (steady.length < 2 || !steady.includes(busiest)) return `${text}.`;
   const ratio = worked(busiest) / (sum(steady, worked) / steady.length);
