@@ -60,5 +60,6 @@
 // differently when it runs again, all that used its earlier output runs again too.
 //
 // A function owns its arguments, and the job keeps a copy of what it returns or emits. Each worker has
-// its own plan and runs one task at a time, so the functions can share a buffer that the plan's function makes.
+// its own plan and runs one task at a time, so the functions can share a scratch buffer that the plan's function makes.
+// They must keep no other state, such as a counter or a random generator, since each worker's would start afresh.
 package dataset

@@ -69,10 +69,10 @@ var failures = map[string]func(*dataset.Plan) dataset.Set[int]{
 		table := dataset.Lookup(modulo(numbers(p, 2), 1))
 		return dataset.Map(numbers(p, 1), func(i int) int { return table.Get()[i] })
 	},
-	`Lookup at job_test.go:\d+: the key .* is not in UTC`: func(p *dataset.Plan) dataset.Set[int] {
-		noon := time.Date(2025, 3, 4, 12, 0, 0, 0, time.FixedZone("", 7200))
-		table := dataset.Lookup(dataset.Key(numbers(p, 1), func(int) (time.Time, int) { return noon, 7 }))
-		return dataset.Map(numbers(p, 1), func(int) int { return table.Get()[noon] })
+	`Lookup at job_test.go:\d+: a map cannot find a time.Time`: func(p *dataset.Plan) dataset.Set[int] {
+		type slot struct{ At [1]time.Time }
+		table := dataset.Lookup(dataset.Key(numbers(p, 1), func(int) (slot, int) { return slot{}, 7 }))
+		return dataset.Map(numbers(p, 1), func(int) int { return table.Get()[slot{}] })
 	},
 	`Label at job_test.go:\d+: give it a name or an index`: func(p *dataset.Plan) dataset.Set[int] {
 		dataset.Label(p, add)

@@ -172,7 +172,8 @@ func (l loop) checkLimit(rounds int, over bool) error {
 	if l.test == nil || over || rounds < l.limit || l.limit == 0 {
 		return nil
 	}
-	return l.node.blame(fmt.Errorf("its test is still false after %d rounds: raise the limit, or end the loop by dataset.Round to accept the last set", rounds))
+	return l.node.blame(fmt.Errorf("its test is still false after %d rounds: raise the limit, "+
+		"or to accept the last set, let the test hold when dataset.Round is %d", rounds, rounds-1))
 }
 
 // show keeps a counter of the rounds. It has a total unless a test may end them.

@@ -107,7 +107,8 @@ func newSource[T any](p *Plan, name string, inputs ...*node) *operator[T] {
 
 func (p *Plan) add(n *node) {
 	n.site = callSite()
-	require(p != nil && p.turns != nil && !p.closed, "%v: operators can be added only while the job's function runs, to its own plan", n)
+	require(p != nil && p.turns != nil && !p.closed, "%v: operators can be added only while the job's function runs, to its own plan; "+
+		"for a Value such as Round, make it there, and call only its Get in a function or a loop's test", n)
 	n.plan, n.id, n.loop, n.values = p, len(p.nodes), p.loop, slices.Clip(p.values)
 	for _, input := range n.inputs {
 		p.mustReach(n, input)

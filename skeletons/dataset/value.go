@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"reflect"
+	"time"
 
 	"github.com/goeden/goeden/trans"
 )
@@ -113,19 +115,16 @@ func Collect[T any](s Set[T]) Value[[]T] {
 	}))
 }
 
-// Lookup is [Collect] into a map. The job fails if a key occurs twice, or has a time that is not
-// in UTC. A map compares times with ==, so use [time.Time.UTC] for the keys, and when you look one up.
+// Lookup is [Collect] into a map. The job fails if a key occurs twice. It also fails if K holds a
+// [time.Time], since a map would not find the same instant in another zone. Use [time.Time.Unix] or [Join].
 func Lookup[K comparable, V any](s Keyed[K, V]) Value[map[K]V] {
+	require(!holdsTime(reflect.TypeFor[K]()), "Lookup at %s: a map cannot find a time.Time by its instant: use its Unix or UnixNano as the key, or Join", callSite())
 	keys := keysOf[K](s.node())
-	return publish(gather("Lookup", s, func(ctx context.Context, _ position, pairs iter.Seq[Pair[K, V]]) (map[K]V, error) {
+	return publish(gather("Lookup", s, func(ctx context.Context, _ position, pairs iter.Seq[Pair[K, V]]) (_ map[K]V, err error) {
 		admit, table := admitting[Pair[K, V]](ctx), map[K]V{}
 		for p := range pairs {
-			normal, err := keys.Normalize(p.Key)
-			if err != nil {
+			if p.Key, err = keys.Normalize(p.Key); err != nil {
 				return nil, err
-			}
-			if normal != p.Key {
-				return nil, fmt.Errorf("the key %v has a time that is not in UTC, so a map would not find it: call UTC on the keys, and on what you look up", p.Key)
 			}
 			if _, twice := table[p.Key]; twice {
 				return nil, fmt.Errorf("the key %#v occurs twice: use Fold or Distinct first", p.Key)
@@ -137,6 +136,21 @@ func Lookup[K comparable, V any](s Keyed[K, V]) Value[map[K]V] {
 		}
 		return table, nil
 	}))
+}
+
+func holdsTime(key reflect.Type) bool {
+	switch key.Kind() {
+	case reflect.Array:
+		return holdsTime(key.Elem())
+	case reflect.Struct:
+		for field := range key.Fields() {
+			if holdsTime(field.Type) {
+				return true
+			}
+		}
+		return key.ConvertibleTo(reflect.TypeFor[time.Time]())
+	}
+	return false
 }
 
 // admitting returns a function that fails once it has seen more records than a Value may hold.
