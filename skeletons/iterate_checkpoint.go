@@ -8,7 +8,6 @@ import (
 
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/skeletons/internal/lasting"
-	"github.com/goeden/goeden/trans"
 )
 
 // A round is what the workers of Iterate are told.
@@ -121,10 +120,10 @@ func (k *partKeeper[D]) changed(part D) (bool, error) {
 	if k.checkpoint == (eden.Checkpoint{}) {
 		return false, nil
 	}
-	before, hashes := k.hash, []uint64{0}
-	err := trans.Fingerprinter[D]()([]D{part}, hashes)
-	k.hash = hashes[0]
-	return k.hash != before, err
+	hash, err := lasting.Fingerprint(part)
+	changed := hash != k.hash
+	k.hash = hash
+	return changed, err
 }
 
 // save names a part by its content, so a worker of a run that was killed cannot replace it with another.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/goeden/goeden/trans"
+	"github.com/goeden/goeden/skeletons/internal/lasting"
 )
 
 // Label names the present turn of a Go loop that adds operators. Call it in each turn, with the loop's variable:
@@ -22,11 +22,10 @@ import (
 func Label[T any](p *Plan, value T) {
 	site := callSite()
 	require(p.turns != nil, "Label at %s takes the plan that the job's function was given", site)
-	hash := make([]uint64, 1)
-	err := trans.Fingerprinter[T]()([]T{value}, hash)
+	hash, err := lasting.Fingerprint(value)
 	require(err == nil, "Label at %s: give it a name or an index instead: %v", site, err)
-	p.turns[stackHere()] = hash[0]
-	p.labels = append(p.labels, fmt.Sprintf("Label at %s (after %d operators, of a value with the hash %x)", site, len(p.nodes), hash[0]))
+	p.turns[stackHere()] = hash
+	p.labels = append(p.labels, fmt.Sprintf("Label at %s (after %d operators, of a value with the hash %x)", site, len(p.nodes), hash))
 }
 
 // A callStack tells the calls of one line apart, unless they come of a Go loop.

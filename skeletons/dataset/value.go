@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/goeden/goeden/skeletons/internal/lasting"
 	"github.com/goeden/goeden/trans"
 )
 
@@ -118,8 +119,9 @@ func Collect[T any](s Set[T]) Value[[]T] {
 // Lookup is [Collect] into a map. The job fails if a key occurs twice. It also fails if K holds a
 // [time.Time], since a map would not find the same instant in another zone. Use [time.Time.Unix] or [Join].
 func Lookup[K comparable, V any](s Keyed[K, V]) Value[map[K]V] {
-	require(!holdsTime(reflect.TypeFor[K]()), "Lookup at %s: a map cannot find a time.Time by its instant: use its Unix or UnixNano as the key, or Join", callSite())
 	keys := keysOf[K](s.node())
+	holdsTime := lasting.Mentions(reflect.TypeFor[K](), isTime)
+	require(!holdsTime, "Lookup at %s: a map cannot find a time.Time by its instant: use its Unix or UnixNano as the key, or Join", callSite())
 	return publish(gather("Lookup", s, func(ctx context.Context, _ position, pairs iter.Seq[Pair[K, V]]) (_ map[K]V, err error) {
 		admit, table := admitting[Pair[K, V]](ctx), map[K]V{}
 		for p := range pairs {
@@ -138,20 +140,7 @@ func Lookup[K comparable, V any](s Keyed[K, V]) Value[map[K]V] {
 	}))
 }
 
-func holdsTime(key reflect.Type) bool {
-	switch key.Kind() {
-	case reflect.Array:
-		return holdsTime(key.Elem())
-	case reflect.Struct:
-		for field := range key.Fields() {
-			if holdsTime(field.Type) {
-				return true
-			}
-		}
-		return key.ConvertibleTo(reflect.TypeFor[time.Time]())
-	}
-	return false
-}
+func isTime(t reflect.Type) bool { return t.ConvertibleTo(reflect.TypeFor[time.Time]()) }
 
 // admitting returns a function that fails once it has seen more records than a Value may hold.
 func admitting[T any](ctx context.Context) func(*T) error {

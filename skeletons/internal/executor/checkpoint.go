@@ -13,7 +13,6 @@ import (
 	"github.com/goeden/goeden/skeletons/internal/scheduler"
 	"github.com/goeden/goeden/skeletons/internal/shuffle"
 	"github.com/goeden/goeden/streams"
-	"github.com/goeden/goeden/trans"
 )
 
 // A Checkpoint is one call's, and outlasts the jobs that it starts. A nil one saves nothing. Its keys are:
@@ -102,14 +101,8 @@ type Saving struct {
 
 // KeyedBy returns the task with what identifies its work in every run, in place of its spec.
 func KeyedBy[K any](t Task, key K) Task {
-	t.identity = func() (uint64, error) { return fingerprint(key) }
+	t.identity = func() (uint64, error) { return lasting.Fingerprint(key) }
 	return t
-}
-
-func fingerprint[T any](value T) (uint64, error) {
-	hashes := []uint64{0}
-	err := trans.Fingerprinter[T]()([]T{value}, hashes)
-	return hashes[0], err
 }
 
 func keyOf(label string, task Task) (key string, known bool, err error) {

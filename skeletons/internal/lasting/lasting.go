@@ -12,11 +12,12 @@ import (
 	"github.com/goeden/goeden/eden"
 	"github.com/goeden/goeden/streams"
 	"github.com/goeden/goeden/streams/files"
+	"github.com/goeden/goeden/trans"
 )
 
 // Can reports whether a T may outlast its run. A stream cannot, nor a name such as an eden.Remote.
 func Can[T any]() bool {
-	return !mentions(reflect.TypeFor[T](), map[reflect.Type]bool{}, isOfOneRun)
+	return !Mentions(reflect.TypeFor[T](), isOfOneRun)
 }
 
 func isOfOneRun(t reflect.Type) bool {
@@ -44,7 +45,7 @@ func Checker[T any]() func([]T) error {
 
 // mayLapse reports whether some values of a type do not hold. An interface can hold anything.
 func mayLapse(t reflect.Type) bool {
-	return mentions(t, map[reflect.Type]bool{}, func(t reflect.Type) bool {
+	return Mentions(t, func(t reflect.Type) bool {
 		return t == partType || t.Kind() == reflect.Interface || isOfOneRun(t)
 	})
 }
@@ -53,6 +54,13 @@ func mayLapse(t reflect.Type) bool {
 func Holds[T any](value T) bool {
 	check := Checker[T]()
 	return check == nil || check([]T{value}) == nil
+}
+
+// Fingerprint is [trans.Fingerprinter] for one value.
+func Fingerprint[T any](value T) (uint64, error) {
+	hashes := []uint64{0}
+	err := trans.Fingerprinter[T]()([]T{value}, hashes)
+	return hashes[0], err
 }
 
 // Load returns the one value that was saved under a key, if that is whole and still holds.
@@ -73,6 +81,11 @@ func Save[T any](ctx context.Context, c eden.Checkpoint, key string, value T) er
 }
 
 var partType = reflect.TypeFor[files.Part]()
+
+// Mentions reports whether t matches, or a type that it is made of or refers to.
+func Mentions(t reflect.Type, match func(reflect.Type) bool) bool {
+	return mentions(t, map[reflect.Type]bool{}, match)
+}
 
 func mentions(t reflect.Type, seen map[reflect.Type]bool, match func(reflect.Type) bool) bool {
 	if seen[t] {
